@@ -54,10 +54,7 @@ const BlockLinearPlane* AddressSpaces::planeOf(const Channel& channel, const Row
 
 Window AddressSpaces::windowFor(const Channel& channel, const Rows& rows, bool write) {
   if (rows.bytes() == 0) return {};
-  const int64_t lastRow = rows.address + (rows.height - 1) * rows.pitch;
-  const int64_t first = rows.ringBytes != 0 ? rows.ringStart : std::min(rows.address, lastRow);
-  const int64_t end =
-      rows.ringBytes != 0 ? rows.ringStart + rows.ringBytes : std::max(rows.address, lastRow) + rows.width;
+  const auto [first, end] = rows.span();
   Region region = regionAt(rows.space, first);
   const int64_t reach = end - region.window.start;
   if (region.size != 0 && reach <= region.size && (write ? region.writable : region.readable)) {

@@ -101,6 +101,18 @@ void composeRow(const TileMove& tile, const Window& from, int64_t row, uint8_t* 
 
 }  // namespace
 
+void prefetch(const Rows& rows, const Window& window) {
+  // The host sees for itself where a long row goes on.
+  constexpr int64_t kLine = 64, kMostRows = 256, kMostBytes = 512;
+  if (window.data == nullptr || window.plane != nullptr || rows.ringBytes != 0) return;
+  const int64_t width = std::min(rows.width, kMostBytes);
+  for (int64_t row = 0; row < std::min(rows.height, kMostRows); ++row) {
+    const uint8_t* const start = window.data + (rows.address + row * rows.pitch - window.start);
+    for (int64_t offset = 0; offset < width; offset += kLine) __builtin_prefetch(start + offset, 0, 2);
+    __builtin_prefetch(start + width - 1, 0, 2);
+  }
+}
+
 void gatherBytes(const Rows& rows, const Window& window, int64_t offset, std::span<uint8_t> to) {
   forEachStoredRun(rows, window, offset, std::ssize(to), [&](int64_t place, int64_t done, size_t size) {
     std::memcpy(to.data() + done, window.data + place, size);

@@ -51,6 +51,8 @@ void forEachStoredRun(const Rows& rows, const Window& window, int64_t offset, in
   }
 }
 
+/// Asks the host to cache the first rows, whose misses would otherwise come one after another.
+void prefetch(const Rows& rows, const Window& window);
 /// Reads the bytes from `offset` on.
 void gatherBytes(const Rows& rows, const Window& window, int64_t offset, std::span<uint8_t> to);
 /// Both sides have been checked to lie in their windows.

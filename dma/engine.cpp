@@ -186,7 +186,8 @@ void Engine::triggerChannel(size_t channel, bool reconfigures) {
       // The upper half of a pointer only names the mapping, and a program has one.
       if (side->space == Space::L2)
         side->address = static_cast<int64_t>(l2Base_.value() + static_cast<uint32_t>(side->address));
-      spaces_.windowFor(walker.channel(), *side, side == &tile.destination);
+      const Window window = spaces_.windowFor(walker.channel(), *side, side == &tile.destination);
+      if (side->space != Space::Vmem) prefetch(*side, window);
       if (side->space == Space::Vmem && dataflows_[channel].buffer == VmemAddress())
         dataflows_[channel].buffer = VmemAddress(static_cast<uint32_t>(side->address));
     }

@@ -11,6 +11,21 @@ size_t superbankIndex(const Rows& rows) {
   return static_cast<size_t>(superbankOf(VmemAddress(static_cast<uint32_t>(rows.address))));
 }
 
+uint64_t linesOf(int64_t bytes) { return ceilDiv<uint64_t>(static_cast<uint64_t>(bytes), kVmemLineBytes); }
+
+/// It joins the burst before it, if it keeps that one's pace.
+[[gnu::always_inline]] inline void append(std::vector<Burst>& bursts, const Burst& next) {
+  if (!bursts.empty()) {
+    Burst& last = bursts.back();
+    if (last.at + last.step * static_cast<uint64_t>(last.count) == next.at && last.step == next.step &&
+        last.bytes == next.bytes && last.transfer == next.transfer && last.tile == next.tile) {
+      last.count += next.count;
+      return;
+    }
+  }
+  bursts.emplace_back() = next;
+}
+
 std::optional<Cycles> unlessNever(Cycles cycle) {
   return cycle == Cycles::max() ? std::nullopt : std::optional(cycle);
 }
@@ -26,6 +41,7 @@ RequestScheduler::RequestScheduler(const Machine& machine, int client, MemoryTim
       tileTime_(static_cast<uint64_t>(dma_.tileCycles * static_cast<double>(dmaCycle_.count()))),
       requestBytes_(dma_.requestBytes),
       portBytes_(dma_.portBytes),
+      areRequestsAlike_(portBytes_.remainder(requestBytes_.value()) == 0),
       memories_{dram, l2} {
   for (size_t free = 0; free < lineTimes_.size(); ++free) {
     const double share = static_cast<double>(free) / static_cast<double>(kRequestWindow.count());
@@ -36,6 +52,7 @@ RequestScheduler::RequestScheduler(const Machine& machine, int client, MemoryTim
 void RequestScheduler::reset(const std::vector<Channel>& channels) {
   channels_ = std::vector<ChannelState>(channels.size());
   for (size_t i = 0; i < channels.size(); ++i) {
+    channels_[i].index = static_cast<uint32_t>(i);
     channels_[i].buffers = {RequestBuffers(channels[i].readsInFlight),
                             RequestBuffers(channels[i].writesInFlight)};
     channels_[i].streams.fill({RequestStream{client_, false}, RequestStream{client_, true}});
@@ -67,7 +84,8 @@ Transfer& RequestScheduler::add(size_t channel, Transfer transfer, int rewritten
 }
 
 void RequestScheduler::enterTile(ChannelState& state) {
-  const Transfer& transfer = state.transfers[state.sent];
+  Transfer& transfer = state.transfers[state.sent];
+  state.transfer = &transfer;
   state.free = std::max(state.free, transfer.ready);
   state.legs = {};
   if (transfer.tiles.empty()) return;
@@ -79,6 +97,8 @@ void RequestScheduler::enterTile(ChannelState& state) {
                                                   : Leg{&rows, &outerPorts_[write], &traffic_[memory],
                                                         &state.streams[memory][write], memories_[memory]};
   }
+  state.isDirect = method_ == Method::Bursts && state.legs[0].isVmem() != state.legs[1].isVmem() &&
+                   !state.legs[0].isBus() && !state.legs[1].isBus();
 }
 
 inline FineTime RequestScheduler::ChannelState::earliest() const {
@@ -93,140 +113,185 @@ bool RequestScheduler::ChannelState::sharesPortWith(const ChannelState& other) c
   return legs[0].port == other.legs[0].port || legs[1].port == other.legs[1].port;
 }
 
-/// The channel that can go first keeps its turn until one that needs the same port could go. Channels with
-/// other ports are booked afterwards, which the memories allow for.
-void RequestScheduler::issueUntil(FineTime end, const VpuLoad& load, std::vector<Burst>& sent) {
-  for (;;) {
-    std::optional<size_t> chosen;
-    FineTime soonest = end;
-    for (size_t step = 0, channel = turn_; step < channels_.size(); ++step) {
-      channel = channel + 1 >= channels_.size() ? 0 : channel + 1;
-      if (!channels_[channel].hasRequests()) continue;
-      if (const FineTime time = channels_[channel].earliest(); time < soonest) {
-        soonest = time;
-        chosen = channel;
-      }
-    }
-    if (!chosen) return;
-    FineTime until = end;
-    const ChannelState& state = channels_[turn_ = *chosen];
-    for (const ChannelState& other : channels_) {
-      if (&other != &state && other.hasRequests() && other.sharesPortWith(state))
-        until = std::min(until, other.earliest());
-    }
-    takeTurn(turn_, soonest, until, load, sent);
-  }
-}
-
-/// A turn ends with its tile at the latest.
-void RequestScheduler::takeTurn(size_t channel, FineTime at, FineTime until, const VpuLoad& load,
-                                std::vector<Burst>& sent) {
-  ChannelState& state = channels_[channel];
-  Transfer& transfer = state.transfers[state.sent];
-  const Rows* const source = state.legs[0].rows;
-  if (state.row == 0 && state.column == 0) {
-    if (state.tile == 0) transfer.started = at;
-    state.free = at;
-    if (source != nullptr) {
-      // Rows of padding take a DMA cycle for each line.
-      const Rows& destination = *state.legs[1].rows;
-      state.free += dmaCycles(std::max<int64_t>(destination.height - source->height, 0) *
-                              ceilDiv<int64_t>(destination.width, kVmemLineBytes));
-    }
-  }
-  if (source != nullptr && source->bytes() != 0) {
-    sendRows(channel, at, until, load, sent);
-    if (state.row < source->height) return;
-  }
-  transfer.done = std::max(transfer.done, state.free);
-  state.row = 0;
-  state.free += tileTime_;
-  if (++state.tile >= transfer.tilesRequested()) {
-    state.tile = 0;
-    ++state.sent;
-  }
-  if (state.hasRequests()) enterTile(state);
-}
-
 /// Sends the request that can go `at`, and those of the same tile that can follow before `until`.
-void RequestScheduler::sendRows(size_t channel, FineTime at, FineTime until, const VpuLoad& load,
-                                std::vector<Burst>& sent) {
-  ChannelState& state = channels_[channel];
-  Transfer& transfer = state.transfers[state.sent];
-  const std::array<Leg, 2> legs = state.legs;
+void RequestScheduler::sendSingly(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent) {
+  Transfer& transfer = *state.transfer;
+  const std::array<Leg, 2>& legs = state.legs;
   const int64_t width = legs[0].rows->width, height = legs[0].rows->height;
-  // Requests are cut by the addresses of one side: the source, unless that is VMEM.
-  const size_t outer = legs[0].isVmem() ? 1 : 0;
   const bool usesBus = legs[0].isBus() || legs[1].isBus();
-  const bool mayBurst = method_ == Method::Bursts && legs[outer].memory != nullptr &&
-                        legs[1 - outer].isVmem() && portBytes_.remainder(requestBytes_.value()) == 0;
-  std::array<FineTime, 2> lineTime;
-  for (const size_t write : {0U, 1U}) {
-    if (legs[write].isVmem())
-      lineTime[write] = lineTimes_[load.freeCycles(superbankIndex(*legs[write].rows), write != 0)];
-  }
+  const auto addressIn = [&](const Leg& leg) { return leg.rows->address + state.row * leg.rows->pitch + state.column; };
 
   do {
-    const auto addressIn = [&](const Leg& leg) {
-      return leg.rows->address + state.row * leg.rows->pitch + state.column;
-    };
-    const int64_t address = addressIn(legs[outer]);
-    const int64_t left = width - state.column;
-    const int64_t bytes = std::min(left, requestBytes_.value() - requestBytes_.remainder(address));
+    // Requests are cut by the addresses of one side: the source, unless that is VMEM.
+    const int64_t address = addressIn(legs[legs[0].isVmem() ? 1 : 0]);
+    const int64_t bytes = std::min(width - state.column, requestBytes_.value() - requestBytes_.remainder(address));
     const FineTime beats = dmaCycles(portBytes_.blocks(address, bytes));
-    const uint64_t lines = ceilDiv<uint64_t>(static_cast<uint64_t>(bytes), kVmemLineBytes);
-
-    // While neither buffers nor memory hold them up, whole requests follow at the pace of the slower port.
-    int64_t count = 1;
-    FineTime step;
-    if (mayBurst && bytes == requestBytes_.value() && left >= 2 * bytes && state.free <= at) {
-      step = std::max(beats, lineTime[1 - outer] * lines);
-      count = std::min(requestBytes_.quotient(left),
-                       legs[outer].memory->longestBurst(*legs[outer].stream, address, bytes, at, step));
-      if (count > 1 && at < until) {
-        count = std::min(count, static_cast<int64_t>(ceilDiv((until - at).count(), step.count())));
-        count = state.buffers[outer].freeInTime(at, step, count);
-      } else {
-        count = 1;
-      }
-    }
-    const FineTime span = step * static_cast<uint64_t>(count - 1);
 
     std::array<uint32_t, 2> buffers{};
     FineTime done = at + beats;
     for (const size_t write : {0U, 1U}) {
       const Leg& leg = legs[write];
-      if (leg.isVmem()) {
-        *leg.port = at + span + lineTime[write] * lines;
-        continue;
-      }
-      *leg.port = at + span + beats;
-      (write != 0 ? leg.traffic->written : leg.traffic->read) += Bytes(static_cast<uint64_t>(count * bytes));
-      leg.traffic->requests += static_cast<uint64_t>(count);
-      if (leg.memory == nullptr) {
-        buffers[write] = state.buffers[write].take(RequestBuffers::kUnknown);
-        continue;
-      }
-      done += count == 1 ? leg.memory->serve(*leg.stream, addressIn(leg), bytes, at)
-                         : leg.memory->serveBurst(*leg.stream, bytes, count, at, step);
-      state.buffers[write].take(done, step, count);
+      *leg.port = at + (leg.isVmem() ? leg.lineTime * linesOf(bytes) : beats);
+      if (leg.isVmem()) continue;
+      (write != 0 ? leg.traffic->written : leg.traffic->read) += Bytes(static_cast<uint64_t>(bytes));
+      ++leg.traffic->requests;
+      if (!leg.isBus()) done += leg.memory->serve(*leg.stream, addressIn(leg), bytes, at);
+      buffers[write] = state.buffers[write].take(leg.isBus() ? RequestBuffers::kUnknown : done);
     }
-    transfer.done = std::max(transfer.done, done + span);
+    transfer.done = std::max(transfer.done, done);
     transfer.unanswered += usesBus ? 1 : 0;
     if (!transfer.landsWhole && (usesBus || legs[0].isVmem())) {
-      sent.push_back({&transfer, static_cast<uint32_t>(channel), static_cast<uint32_t>(state.tile),
-                      state.row * width + state.column, static_cast<int32_t>(bytes),
-                      static_cast<int32_t>(count), at, step, buffers});
+      sent.push_back({&transfer, state.index, static_cast<uint32_t>(state.tile), state.row * width + state.column,
+                      static_cast<int32_t>(bytes), 1, at, {}, buffers});
     }
 
-    state.free = std::max(state.free, at + span) + dmaCycle_;
-    state.column += count * bytes;
+    state.free = std::max(state.free, at) + dmaCycle_;
+    state.column += bytes;
     if (state.column == width) {
       state.column = 0;
       ++state.row;
     }
     at = state.earliest();
   } while (state.row < height && at < until);
+}
+
+/// The same, for nearly every request that there is. While neither buffers nor memory hold them up, whole
+/// requests follow at the pace of the slower port, and are booked as one burst.
+template <bool Writes>
+[[gnu::always_inline]] inline void RequestScheduler::sendDirect(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent) {
+  Transfer& transfer = *state.transfer;
+  const Leg &outer = state.legs[Writes ? 1 : 0], &vmem = state.legs[Writes ? 0 : 1];
+  const Rows& rows = *outer.rows;
+  const int64_t width = state.legs[0].rows->width, height = state.legs[0].rows->height;
+  MemoryTiming& memory = *outer.memory;
+  RequestBuffers& buffers = state.buffers[Writes ? 1 : 0];
+  const int64_t whole = requestBytes_.value();
+  int64_t row = state.row, column = state.column, requests = 0;
+  FineTime free = state.free, done = transfer.done, beats, lines, last;
+
+  do {
+    const int64_t address = rows.address + row * rows.pitch + column;
+    const int64_t bytes = std::min(width - column, whole - requestBytes_.remainder(address));
+    beats = dmaCycles(portBytes_.blocks(address, bytes));
+    lines = vmem.lineTime * linesOf(bytes);
+    const FineTime step = std::max(beats, lines);
+
+    int64_t count = 0;
+    FineTime answer;
+    if (bytes == whole && width - column >= 2 * whole && at + step < until && free <= at && areRequestsAlike_) {
+      const int64_t room = memory.longestBurst(*outer.stream, address, bytes, at, step);
+      answer = beats + memory.burstAnswer(*outer.stream, bytes);
+      count = buffers.takeInTime(at, step, until, answer, requestBytes_.quotient(std::min(width - column, room + whole - 1)));
+    }
+    if (count > 0) {
+      last = at + step * static_cast<uint64_t>(count - 1);
+      memory.serveBurst(*outer.stream, bytes, count, last);
+    } else {
+      count = 1;
+      last = at;
+      answer = beats + memory.serve(*outer.stream, address, bytes, at);
+      buffers.take(at + answer);
+    }
+    done = std::max(done, last + answer);
+    if (Writes && !transfer.landsWhole) {
+      append(sent, {&transfer, state.index, static_cast<uint32_t>(state.tile), row * width + column,
+                    static_cast<int32_t>(bytes), static_cast<int32_t>(count), at, step});
+    }
+
+    requests += count;
+    column += count * bytes;
+    if (column == width) {
+      column = 0;
+      ++row;
+    }
+    free = std::max(free, last) + dmaCycle_;
+    at = std::max(std::max(free, last + step), buffers.nextFree());
+  } while (row < height && at < until);
+
+  *outer.port = last + beats;
+  *vmem.port = last + lines;
+  outer.traffic->requests += static_cast<uint64_t>(requests);
+  (Writes ? outer.traffic->written : outer.traffic->read) +=
+      Bytes(static_cast<uint64_t>((row - state.row) * width + column - state.column));
+  state.row = row;
+  state.column = column;
+  state.free = free;
+  transfer.done = done;
+}
+
+void RequestScheduler::listActive(const VpuLoad& load) {
+  active_.clear();
+  for (ChannelState& state : channels_) {
+    if (!state.hasRequests()) continue;
+    active_.push_back({&state, {}});
+    for (const size_t write : {0U, 1U}) {
+      Leg& leg = state.legs[write];
+      if (leg.rows != nullptr && leg.isVmem())
+        leg.lineTime = lineTimes_[load.freeCycles(superbankIndex(*leg.rows), write != 0)];
+    }
+  }
+}
+
+/// The channel that can go first keeps its turn until one that needs the same port could go, or its tile ends.
+/// Channels with other ports are booked afterwards, which the memories allow for.
+void RequestScheduler::issueUntil(FineTime end, const VpuLoad& load, std::vector<Burst>& sent) {
+  listActive(load);
+  for (;;) {
+    ChannelState* chosen = nullptr;
+    FineTime at = end;
+    for (Active& each : active_) {
+      each.earliest = each.state->earliest();
+      // Of several, the first after the last turn's channel goes.
+      const bool winsTie = chosen != nullptr && chosen->index <= turn_ && each.state->index > turn_;
+      if (each.earliest < at || (winsTie && each.earliest == at)) {
+        at = each.earliest;
+        chosen = each.state;
+      }
+    }
+    if (chosen == nullptr) return;
+
+    ChannelState& state = *chosen;
+    turn_ = state.index;
+    FineTime until = end;
+    for (const Active& other : active_) {
+      if (other.state != chosen && other.state->sharesPortWith(state)) until = std::min(until, other.earliest);
+    }
+
+    if (state.row == 0 && state.column == 0) startTile(state, at);
+    if (const Rows* const source = state.legs[0].rows; source != nullptr && source->bytes() != 0) {
+      if (!state.isDirect) {
+        sendSingly(state, at, until, sent);
+      } else if (state.legs[0].isVmem()) {
+        sendDirect<true>(state, at, until, sent);
+      } else {
+        sendDirect<false>(state, at, until, sent);
+      }
+      if (state.row < source->height) continue;
+    }
+    endTile(state);
+    listActive(load);
+  }
+}
+
+void RequestScheduler::startTile(ChannelState& state, FineTime at) const {
+  if (state.tile == 0) state.transfer->started = at;
+  state.free = at;
+  if (state.legs[0].rows == nullptr) return;
+  // Rows of padding take a DMA cycle for each line.
+  const Rows &source = *state.legs[0].rows, &destination = *state.legs[1].rows;
+  state.free += dmaCycles(std::max<int64_t>(destination.height - source.height, 0) *
+                          ceilDiv<int64_t>(destination.width, kVmemLineBytes));
+}
+
+void RequestScheduler::endTile(ChannelState& state) {
+  state.transfer->done = std::max(state.transfer->done, state.free);
+  state.row = 0;
+  state.free += tileTime_;
+  if (++state.tile >= state.transfer->tilesRequested()) {
+    state.tile = 0;
+    ++state.sent;
+  }
+  if (state.hasRequests()) enterTile(state);
 }
 
 void RequestScheduler::answer(const Burst& request, FineTime time) {

@@ -66,18 +66,24 @@ class RequestScheduler {
     MemoryTraffic* traffic = nullptr;
     RequestStream* stream = nullptr;
     MemoryTiming* memory = nullptr;
+    /// For VMEM: how long a line takes in this window.
+    FineTime lineTime{};
 
     [[nodiscard]] bool isVmem() const { return traffic == nullptr; }
     [[nodiscard]] bool isBus() const { return !isVmem() && memory == nullptr; }
   };
 
   struct ChannelState {
+    uint32_t index = 0;
     std::deque<Transfer> transfers;
     /// The next request: how many transfers have sent all theirs, then its tile, row and byte.
     size_t sent = 0, tile = 0;
     int64_t row = 0, column = 0;
+    Transfer* transfer = nullptr;
     /// Of that tile. They have no rows if its transfer is empty.
     std::array<Leg, 2> legs;
+    /// The tile goes between VMEM and a memory of our own, so `sendDirect` can time it.
+    bool isDirect = false;
     FineTime free;
     /// For reads and for writes; the streams by memory first.
     std::array<RequestBuffers, 2> buffers;
@@ -91,8 +97,12 @@ class RequestScheduler {
   static size_t outerIndex(Space space) { return space == Space::Dram ? 0 : 1; }
 
   void enterTile(ChannelState& state);
-  void takeTurn(size_t channel, FineTime at, FineTime until, const VpuLoad& load, std::vector<Burst>& sent);
-  void sendRows(size_t channel, FineTime at, FineTime until, const VpuLoad& load, std::vector<Burst>& sent);
+  void listActive(const VpuLoad& load);
+  void startTile(ChannelState& state, FineTime at) const;
+  void endTile(ChannelState& state);
+  void sendSingly(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent);
+  template <bool Writes>
+  void sendDirect(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent);
   [[nodiscard]] FineTime leastTimeLeft(const ChannelState& state) const;
   [[nodiscard]] FineTime dmaCycles(int64_t count) const { return dmaCycle_ * static_cast<uint64_t>(count); }
 
@@ -101,13 +111,21 @@ class RequestScheduler {
   Method method_;
   FineTime dmaCycle_, tileTime_;
   Divisor requestBytes_, portBytes_;
+  /// Every whole request takes the same number of beats.
+  bool areRequestsAlike_;
   /// How long a line of VMEM takes, by the cycles of a window that the VPU leaves free.
   std::array<FineTime, kRequestWindow.count() + 1> lineTimes_;
   std::array<MemoryTiming*, 2> memories_;
   std::array<MemoryTraffic, 2> traffic_;
 
   std::vector<ChannelState> channels_;
-  size_t turn_ = 0;
+  /// During `issueUntil`: the channels that have requests, and when each could send its next.
+  struct Active {
+    ChannelState* state;
+    FineTime earliest;
+  };
+  std::vector<Active> active_;
+  uint32_t turn_ = 0;
   /// For reads and for writes.
   std::array<FineTime, 2> outerPorts_;
   std::array<std::array<FineTime, 2>, kMaxSuperbanks> vmemPorts_;

@@ -39,7 +39,7 @@ struct Transfer {
   [[nodiscard]] size_t tilesRequested() const { return tiles.size() - echoes; }
 };
 
-/// Requests of one size for consecutive bytes of one row, evenly spaced in time. On a bus it is one request.
+/// Requests of one size for consecutive bytes of one tile, evenly spaced in time. On a bus it is one request.
 struct Burst {
   Transfer* transfer = nullptr;
   uint32_t channel = 0, tile = 0;

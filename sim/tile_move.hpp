@@ -7,6 +7,8 @@
 #include "sim/abi/dataflow_layout.h"
 #include "sim/vmem_map.hpp"
 #include "support/units.hpp"
+#include <tuple>
+#include <utility>
 
 namespace vpusim {
 
@@ -26,6 +28,16 @@ struct Rows {
   int64_t ringStart = 0, ringBytes = 0;
 
   [[nodiscard]] int64_t bytes() const { return width * height; }
+
+  /// From the lowest address to past the highest, were there no ring.
+  [[nodiscard]] std::pair<int64_t, int64_t> unwrappedSpan() const {
+    const int64_t lastRow = address + (height - 1) * pitch;
+    return {std::min(address, lastRow), std::max(address, lastRow) + width};
+  }
+  /// The same, or else the whole ring.
+  [[nodiscard]] std::pair<int64_t, int64_t> span() const {
+    return ringBytes != 0 ? std::pair(ringStart, ringStart + ringBytes) : unwrappedSpan();
+  }
 
   /// Calls `visit(address, offset in the row, bytes)` for the one or two pieces of a row.
   template <class Visitor>
@@ -47,12 +59,8 @@ struct Rows {
 
 /// Covers rows in VMEM.
 inline VmemRange extentOf(const Rows& rows) {
-  const int64_t lastRow = rows.address + (rows.height - 1) * rows.pitch;
-  int64_t start = std::min(rows.address, lastRow), end = std::max(rows.address, lastRow) + rows.width;
-  if (rows.ringBytes != 0 && (start < rows.ringStart || end > rows.ringStart + rows.ringBytes)) {
-    start = rows.ringStart;
-    end = start + rows.ringBytes;
-  }
+  auto [start, end] = rows.unwrappedSpan();
+  if (start < rows.ringStart || end > rows.ringStart + rows.ringBytes) std::tie(start, end) = rows.span();
   return {static_cast<uint32_t>(start), static_cast<uint32_t>(end)};
 }
 

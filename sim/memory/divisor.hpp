@@ -17,8 +17,14 @@ class Divisor {
 
   [[nodiscard]] int64_t value() const { return value_; }
   /// These take no negative numbers.
-  [[nodiscard]] int64_t quotient(int64_t of) const { return shift_ >= 0 ? of >> shift_ : of / value_; }
-  [[nodiscard]] int64_t remainder(int64_t of) const { return shift_ >= 0 ? of & (value_ - 1) : of % value_; }
+  [[nodiscard]] int64_t quotient(int64_t of) const {
+    if (shift_ < 0) [[unlikely]] return of / value_;
+    return of >> shift_;
+  }
+  [[nodiscard]] int64_t remainder(int64_t of) const {
+    if (shift_ < 0) [[unlikely]] return of % value_;
+    return of & (value_ - 1);
+  }
   /// How many aligned blocks of this size the bytes at an address touch.
   [[nodiscard]] int64_t blocks(int64_t address, int64_t bytes) const {
     return quotient(remainder(address) + bytes + value_ - 1);

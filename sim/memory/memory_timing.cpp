@@ -27,24 +27,6 @@ MemoryTiming MemoryTiming::l2(const Machine& machine) {
   return timing;
 }
 
-int64_t MemoryTiming::longestBurst(const RequestStream& stream, int64_t address, int64_t bytes,
-                                   FineTime arrival, FineTime step) const {
-  if (jitter_ || !memory_.isIdleAt(arrival) || transferTime(bytes) > step ||
-      pageBytes_.quotient(address) != stream.openPage || address / Tlb::kPageBytes != stream.translatedPage)
-    return 0;
-  const int64_t room = std::min(pageBytes_.value() - pageBytes_.remainder(address),
-                                Tlb::kPageBytes - address % Tlb::kPageBytes);
-  return ceilDiv(room, bytes);
-}
-
-FineTime MemoryTiming::serveBurst(const RequestStream& stream, int64_t bytes, int64_t count, FineTime arrival,
-                                  FineTime step) {
-  const FineTime work = transferTime(bytes);
-  const auto requests = static_cast<uint64_t>(count);
-  const FineTime last = arrival + step * (requests - 1);
-  memory_.addBurst(last, work, requests);
-  clients_[static_cast<size_t>(stream.client)].memoryAlone.addBurst(last, work, requests);
-  return work + latency(stream.writes);
-}
+FineTime MemoryTiming::drawJitter(FineTime most) { return FineTime((*jitter_)() % (most.count() + 1)); }
 
 }  // namespace vpusim

@@ -33,13 +33,16 @@ class MemoryTiming {
   /// Books a request and returns how long its answer takes.
   FineTime serve(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival);
 
-  /// A burst is requests of one size for consecutive addresses, which arrive `step` apart. This many of them
-  /// would meet no queue and no new page, and so all take the same time.
+  /// A burst is requests of one size for consecutive addresses, which arrive `step` apart. Those that start in
+  /// this many bytes would meet no queue and no new page, and so all take the same time.
   [[nodiscard]] int64_t longestBurst(const RequestStream& stream, int64_t address, int64_t bytes,
                                      FineTime arrival, FineTime step) const;
-  /// Books `count` of those, exactly as `serve` would one by one, and returns how long each takes.
-  FineTime serveBurst(const RequestStream& stream, int64_t bytes, int64_t count, FineTime arrival,
-                      FineTime step);
+  /// How long each of those takes.
+  [[nodiscard]] FineTime burstAnswer(const RequestStream& stream, int64_t bytes) const {
+    return transferTime(bytes) + latency(stream.writes);
+  }
+  /// Books `count` of them, exactly as `serve` would one by one.
+  void serveBurst(const RequestStream& stream, int64_t bytes, int64_t count, FineTime lastArrival);
 
   /// No answer takes less.
   [[nodiscard]] FineTime latency(bool write) const { return write ? writeLatency_ : readLatency_; }
@@ -81,6 +84,8 @@ class MemoryTiming {
     return FineTime(perKib_.count() * static_cast<uint64_t>(bytes) / kBytesPerKib);
   }
 
+  FineTime drawJitter(FineTime most);
+
   FineTime readLatency_, writeLatency_;
   FineTime perKib_, pageOpen_, walk_;
   Divisor pageBytes_{int64_t{1} << 62};
@@ -92,7 +97,7 @@ class MemoryTiming {
   std::optional<std::mt19937_64> jitter_;
 };
 
-inline FineTime MemoryTiming::serve(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival) {
+[[gnu::always_inline]] inline FineTime MemoryTiming::serve(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival) {
   Client& client = clients_[static_cast<size_t>(stream.client)];
   const int64_t page = pageBytes_.quotient(address);
   const FineTime work =
@@ -101,7 +106,7 @@ inline FineTime MemoryTiming::serve(RequestStream& stream, int64_t address, int6
   FineTime doneAlone = client.memoryAlone.add(arrival, work);
 
   // Both queues are stages of one pipeline, so the slower of them sets the pace.
-  const int64_t translated = address / Tlb::kPageBytes;
+  const int64_t translated = Tlb::pageOf(address);
   if (std::exchange(stream.translatedPage, translated) != translated && tlb_ && !tlb_->lookUp(translated)) {
     done = std::max(done, walker_.add(arrival, walk_));
     doneAlone = std::max(doneAlone, client.walkerAlone.add(arrival, walk_));
@@ -112,7 +117,22 @@ inline FineTime MemoryTiming::serve(RequestStream& stream, int64_t address, int6
     client.heldUpUntil = done;
   }
   const FineTime fixed = latency(stream.writes);
-  return done - arrival + fixed + FineTime(jitter_ ? (*jitter_)() % (fixed.count() + 1) : 0);
+  if (jitter_) [[unlikely]] done += drawJitter(fixed);
+  return done - arrival + fixed;
+}
+
+inline int64_t MemoryTiming::longestBurst(const RequestStream& stream, int64_t address, int64_t bytes,
+                                   FineTime arrival, FineTime step) const {
+  if (jitter_ || !memory_.isIdleAt(arrival) || transferTime(bytes) > step ||
+      pageBytes_.quotient(address) != stream.openPage || Tlb::pageOf(address) != stream.translatedPage)
+    return 0;
+  return std::min(pageBytes_.value() - pageBytes_.remainder(address), (Tlb::pageOf(address) + 1) * Tlb::kPageBytes - address);
+}
+
+inline void MemoryTiming::serveBurst(const RequestStream& stream, int64_t bytes, int64_t count, FineTime lastArrival) {
+  const FineTime work = transferTime(bytes);
+  memory_.addBurst(lastArrival, work, static_cast<uint64_t>(count));
+  clients_[static_cast<size_t>(stream.client)].memoryAlone.addBurst(lastArrival, work, static_cast<uint64_t>(count));
 }
 
 }  // namespace vpusim

@@ -34,13 +34,19 @@ class Run {
       operands_.resize(std::max(operands_.size(), plans_[packet]->steps.size()));
     }
     plan_ = plans_[packet].get();
-    readsDifference_ = (plan_->reads & twin.differing).any();
+    if (plan_->apartAt != twin.differences && ((plan_->reads | plan_->writes) & twin.differing).none())
+      plan_->apartAt = twin.differences;
+    readsDifference_ = plan_->apartAt != twin.differences && (plan_->reads & twin.differing).any();
     isPrepared_ = plan_->isWatched || readsDifference_;
     if (isPrepared_) prepareSteps();
   }
 
   void onAccess(const isa::Site& site, isa::Port port, uint32_t address, uint32_t bytes) {
-    memory.onAccess(*plan_->steps[site.position].memory, port, address, bytes);
+    Step& step = plan_->steps[site.position];
+    const bool hadDoubt = step.memory->doubt != 0;
+    memory.onAccess(*step.memory, port, address, bytes);
+    if (step.keepsSources && !hadDoubt && step.memory->doubt != 0)
+      twin.copySources(step.instruction, operands_[site.position]);
   }
 
   void onHazard(const isa::Site& site, isa::Hazard hazard, uint32_t value) {
@@ -58,7 +64,7 @@ class Run {
   }
 
   void after() {
-    twin.differing &= ~plan_->writes;
+    if (plan_->apartAt != twin.differences) twin.differing &= ~plan_->writes;
     if (isPrepared_) concludeSteps();
   }
 
@@ -79,7 +85,9 @@ class Run {
   void prepare(Step& step, Operands& operands) {
     const isa::Instruction& instruction = step.instruction;
     const bool differs = readsDifference_ && (step.reads & twin.differing).any();
-    step.doubt = differs || (step.memory && step.memory->loads) ? twin.copySources(instruction, operands) : 0;
+    // A load's doubt may come only with its access.
+    const bool mayNeedSources = differs || (step.memory && step.memory->loads && !step.keepsSources);
+    step.doubt = mayNeedSources ? twin.copySources(instruction, operands) : 0;
     if (step.memory) {
       step.memory->hasAccessed = false;
       step.memory->doubt = step.doubt;

@@ -19,6 +19,8 @@ struct Step {
   std::optional<int> agenSet;
   /// It needs a look before it runs, whatever differs in the twin.
   bool isInspected = false;
+  /// A load whose sources still hold their values when it makes its access.
+  bool keepsSources = false;
 
   /// Of its sources.
   Doubt doubt = 0;
@@ -34,6 +36,8 @@ struct PacketPlan {
 
   std::vector<Step> steps;
   RegisterSet reads, writes;
+  /// While Twin::differences has this value, none of those differs.
+  uint64_t apartAt = 0;
   /// It has a step that needs a look even if nothing differs in the twin.
   bool isWatched = false;
   bool startsLoop = false, restartsWalks = false, movesStack = false;

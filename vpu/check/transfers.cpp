@@ -8,13 +8,6 @@
 namespace vpusim::vpu::check {
 namespace {
 
-/// The first address that it has to reach, and one past the last.
-std::pair<int64_t, int64_t> spanOfRows(const Rows& rows) {
-  if (rows.ringBytes != 0) return {rows.ringStart, rows.ringStart + rows.ringBytes};
-  const int64_t lastRow = rows.address + (rows.height - 1) * rows.pitch;
-  return {std::min(rows.address, lastRow), std::max(rows.address, lastRow) + rows.width};
-}
-
 using Pieces = std::vector<std::pair<int64_t, int64_t>>;
 
 /// By their starts.
@@ -22,8 +15,8 @@ Pieces piecesOf(const Pending& transfer, Space space, bool writing, std::pair<in
   Pieces pieces;
   for (const TileMove& tile : transfer.tiles) {
     const Rows& rows = writing ? tile.destination : tile.source;
-    if (rows.space == space && spanOfRows(rows).first < within.second &&
-        spanOfRows(rows).second > within.first)
+    if (rows.space == space && rows.span().first < within.second &&
+        rows.span().second > within.first)
       rows.forEachRun([&](int64_t start, int64_t bytes) { pieces.emplace_back(start, start + bytes); });
   }
   std::ranges::sort(pieces);

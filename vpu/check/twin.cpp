@@ -135,6 +135,7 @@ bool Twin::keepResults(const isa::Instruction& instruction, const Operands::Valu
       continue;
     copyRegister(registers_->at(spec.file(), number), &values.at(i), spec.file());
     differing.set(index);
+    ++differences;
     doubts_.at(index) = doubt;
     anyDiffers = true;
   }

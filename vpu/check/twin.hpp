@@ -37,6 +37,8 @@ class Twin : private isa::Monitor {
   Twin(const CoreView& core, Shadow& shadow);
 
   RegisterSet differing;
+  /// It grows whenever a register comes to differ.
+  uint64_t differences = 0;
   [[nodiscard]] uint32_t scalar(size_t index) const;
   /// Before the packet runs. Returns the doubt of a source that differs.
   Doubt copySources(const isa::Instruction& instruction, Operands& operands) const;

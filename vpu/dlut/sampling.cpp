@@ -6,7 +6,11 @@
 #include <fmt/format.h>
 
 #include "support/errors.hpp"
-#include "vpu/isa/semantics/datapath.hpp"
+#include "vpu/dlut/read_groups.hpp"
+#include "vpu/isa/semantics/elements.hpp"
+#include <span>
+#include <type_traits>
+#include <utility>
 
 namespace vpusim::vpu {
 namespace {
@@ -17,8 +21,7 @@ constexpr uint32_t kIndexGroupBytes = 32;
 class Sampler {
  public:
   Sampler(const isa::Vmem& vmem, uint32_t address, int readsPerCycle)
-      : vmem_(vmem), address_(address), readsPerCycle_(static_cast<size_t>(readsPerCycle)) {
-    std::memcpy(&task_, at(address, sizeof task_, "task"), sizeof task_);
+      : vmem_(vmem), address_(address), task_(readTask()), reads_(readsPerCycle, static_cast<uint32_t>(task_.entryBytes)) {
     const bool sizesAreSound = (task_.entryBytes == 1 || task_.entryBytes == 2 || task_.entryBytes == 4) &&
                                (task_.indexBytes == 2 || task_.indexBytes == 4);
     const bool hasTiles = task_.indexing >= abi::kTileCorners;
@@ -32,7 +35,6 @@ class Sampler {
     result_.entryBytes = static_cast<uint32_t>(task_.entryBytes);
     result_.next = task_.next;
     result_.outputs.reserve(static_cast<size_t>(int64_t{task_.rows} * task_.columns));
-    readsPerCycle_ = std::min<size_t>(readsPerCycle_, kVmemLineBytes / std::max(result_.entryBytes, 2U));
   }
 
   Sampling run() {
@@ -41,7 +43,7 @@ class Sampler {
           task_.indexing >= abi::kTileCorners ? &Sampler::lookUpTile : &Sampler::lookUpRow;
       if (task_.columns > 0) (this->*lookUpEach)(row);
     }
-    flushReads();
+    result_.portCycles[static_cast<size_t>(isa::Port::Read)] = reads_.finish();
     const auto lookups = static_cast<uint64_t>(int64_t{task_.rows} * task_.columns);
     const uint64_t indexBytes =
         task_.indexing >= abi::kTileCorners
@@ -53,6 +55,21 @@ class Sampler {
   }
 
  private:
+  /// Consecutive lookups of one row, with their indices and then their values.
+  struct Batch {
+    static constexpr size_t kMost = ReadGroups::kMostAtOnce / 4;
+
+    int64_t row = 0, column = 0;
+    size_t count = 0;
+    std::array<uint32_t, kMost> x, y, values;
+  };
+
+  [[nodiscard]] abi::SamplerLayout readTask() const {
+    abi::SamplerLayout task{};
+    std::memcpy(&task, at(address_, sizeof task, "task"), sizeof task);
+    return task;
+  }
+
   [[noreturn]] void fail(const std::string& cause) const {
     throw Fault(FaultKind::BadAddress, fmt::format("the DLUT task at {:#x} {}", address_, cause));
   }
@@ -83,21 +100,23 @@ class Sampler {
     return read(task_.indices + number * task_.indexBytes, task_.indexBytes, "indices");
   }
 
-  [[gnu::flatten]] void lookUpRow(int64_t row) {
+  void lookUpRow(int64_t row) {
     const int64_t group =
         task_.indexing == abi::kIndices2D ? 1 : kIndexGroupBytes / static_cast<uint32_t>(task_.indexBytes);
     const bool hasY = task_.indexing != abi::kIndices1D;
+    Batch batch{.row = row};
     for (int64_t column = 0; column < task_.columns; ++column) {
       const int64_t position = row * task_.indexPitch + column;
       const int64_t first = hasY ? 2 * position - (column & (group - 1)) : position;
       const int64_t x = index(first);
-      lookUp(row, column, x, hasY ? index(first + group) : 0);
+      add(batch, x, hasY ? index(first + group) : 0);
     }
+    lookUpAll(batch);
   }
 
-  [[gnu::flatten]] void lookUpTile(int64_t row) {
+  void lookUpTile(int64_t row) {
     const bool hasSteps = task_.indexing == abi::kTileCornersAndSteps;
-    std::array<int64_t, 2> corner{}, step{}, along{};
+    std::array<int64_t, 2> corner{}, step{};
     for (size_t axis = 0; axis < corner.size(); ++axis) {
       const int64_t first = row * (hasSteps ? 4 : 2) + static_cast<int64_t>(axis);
       corner[axis] = index(first);
@@ -105,12 +124,21 @@ class Sampler {
     }
     const size_t inner = task_.walksColumns != 0 ? 1 : 0;
     const int64_t length = task_.walksColumns != 0 ? task_.columns / task_.tileWidth : task_.tileWidth;
-    for (int64_t column = 0; column < task_.columns; ++column) {
-      lookUp(row, column, corner[0] + along[0] * step[0], corner[1] + along[1] * step[1]);
-      if (++along[inner] < length) continue;
-      along[inner] = 0;
-      ++along[1 - inner];
+    Batch batch{.row = row};
+    std::array<int64_t, 2> across{}, down{};
+    across[inner] = step[inner];
+    down[1 - inner] = step[1 - inner];
+    for (int64_t left = task_.columns; left > 0; left -= length, corner[0] += down[0], corner[1] += down[1]) {
+      for (int64_t i = 0; i < std::min(left, length); ++i)
+        add(batch, corner[0] + i * across[0], corner[1] + i * across[1]);
     }
+    lookUpAll(batch);
+  }
+
+  void add(Batch& batch, int64_t indexX, int64_t indexY) {
+    batch.x[batch.count] = static_cast<uint32_t>(indexX + task_.x_offset);
+    batch.y[batch.count] = static_cast<uint32_t>(indexY + task_.y_offset);
+    if (++batch.count == Batch::kMost) lookUpAll(batch);
   }
 
   [[nodiscard]] bool isInRange(int64_t x, int64_t y) const {
@@ -134,59 +162,135 @@ class Sampler {
     const int64_t address = task_.table + row * task_.tableAdvance +
                             (y * (task_.tablePitch & INT32_MAX) + x) % (int64_t{1} << 32) * task_.entryBytes;
     const int64_t bits = read(address, task_.entryBytes, "table");
-    reads_[readCount_++] = static_cast<uint32_t>(address);
-    if (readCount_ == readsPerCycle_) flushReads();
+    reads_.add(1)[0] = static_cast<uint32_t>(address);
     return asEntry(bits);
   }
 
-  /// A group of reads takes as long as its busiest bank.
-  void flushReads() {
-    if (readCount_ == 0) return;
-    portOf(isa::Port::Read, reads_.front()) +=
-        isa::bankCycles({reads_.data(), std::exchange(readCount_, 0)}, result_.entryBytes);
+  [[nodiscard]] bool interpolates() const { return task_.fraction == abi::kInterpolate; }
+  [[nodiscard]] bool blendsRows() const { return interpolates() && task_.indexing != abi::kIndices1D; }
+  [[nodiscard]] int64_t half() const { return (int64_t{1} << task_.fractionBits) / 2; }
+  [[nodiscard]] int64_t whole(uint32_t index) const {
+    return (index + (task_.fraction == abi::kRound ? half() : 0)) >> task_.fractionBits;
   }
 
-  void lookUp(int64_t row, int64_t column, int64_t indexX, int64_t indexY) {
-    const int bits = task_.fractionBits;
+  /// Each blend is rounded to a whole entry, as in the references of NVIDIA's image resize and remap. A
+  /// difference has 33 bits and a fraction 31, so their product fits.
+  static int64_t blend(int64_t from, int64_t to, uint32_t index, int bits) {
     const int64_t one = int64_t{1} << bits;
-    const int64_t fineX = (indexX + task_.x_offset) & UINT32_MAX;
-    const int64_t fineY = (indexY + task_.y_offset) & UINT32_MAX;
-    const int64_t half = task_.fraction == abi::kRound ? one / 2 : 0;
-    const int64_t x = (fineX + half) >> bits;
-    const int64_t y = (fineY + half) >> bits;
+    return from + (((to - from) * (index & (one - 1)) + (one >> 1)) >> bits);
+  }
+
+  void lookUp(int64_t row, int64_t column, uint32_t indexX, uint32_t indexY) {
+    const int64_t x = whole(indexX), y = whole(indexY);
     const bool inRange = isInRange(x, y);
     if (!inRange && task_.skipsOutOfRange != 0) return;
 
     int64_t value = task_.outOfRangeValue;
-    if (inRange && task_.fraction != abi::kInterpolate) {
+    if (inRange && !interpolates()) {
       value = entry(row, x, y);
     } else if (inRange) {
-      // Each blend is rounded to a whole entry, as in the references of NVIDIA's image resize and remap. A
-      // difference has 33 bits and a fraction 31, so their product fits.
-      const auto blend = [&](int64_t from, int64_t to, int64_t fine) {
-        return from + (((to - from) * (fine & (one - 1)) + one / 2) >> bits);
-      };
       const auto across = [&](int64_t line) {
         const int64_t left = entry(row, x, line);
-        return blend(left, entry(row, x + 1, line), fineX);
+        return blend(left, entry(row, x + 1, line), indexX, task_.fractionBits);
       };
       value = across(y);
-      if (task_.indexing != abi::kIndices1D) value = blend(value, across(y + 1), fineY);
+      if (blendsRows()) value = blend(value, across(y + 1), indexY, task_.fractionBits);
     }
+    put(row, column, static_cast<uint32_t>(value));
+  }
+
+  /// Gives its address.
+  uint32_t put(int64_t row, int64_t column, uint32_t value) {
     const int64_t run = task_.transposition;
     const int64_t place = run == 0 ? row * task_.outputPitch + column
                                    : column / run * task_.outputPitch + row * run + column % run;
     const int64_t address = task_.output + place * task_.entryBytes;
     static_cast<void>(at(address, result_.entryBytes, "output"));
-    result_.outputs.push_back({static_cast<uint32_t>(address), static_cast<uint32_t>(value)});
+    return result_.outputs.emplace_back(Sampling::Output{static_cast<uint32_t>(address), value}).address;
+  }
+
+  [[nodiscard]] bool holds(int64_t first, int64_t end) const {
+    return first >= 0 && end <= UINT32_MAX && end - first <= vmem_.superbankBytes &&
+           vmem_.holds(static_cast<uint32_t>(first), static_cast<uint32_t>(end - first));
+  }
+
+  /// Whether every entry that the batch needs is in the table, and in VMEM.
+  [[nodiscard]] bool isPlain(const Batch& batch) const {
+    uint32_t mostX = 0, mostY = 0;
+    for (size_t i = 0; i < batch.count; ++i) {
+      mostX = std::max(mostX, batch.x[i]);
+      mostY = std::max(mostY, batch.y[i]);
+    }
+    const int64_t x = whole(mostX) + (interpolates() ? 1 : 0), y = whole(mostY) + (blendsRows() ? 1 : 0);
+    if (!isInRange(whole(mostX), whole(mostY)) || (!isInRange(x, y) && endsAtItsLimits())) return false;
+    const int64_t table = task_.table + batch.row * task_.tableAdvance;
+    const int64_t entries = y * (task_.tablePitch & INT32_MAX) + x + 1;
+    return entries <= UINT32_MAX && holds(table, table + entries * task_.entryBytes);
+  }
+
+  /// `lookUp` for a plain batch, in which each lookup has this many reads.
+  template <class Entry, size_t Reads>
+  void lookUpPlain(Batch& batch) {
+    constexpr uint32_t kRight = sizeof(Entry);
+    const uint8_t* const vmem = vmem_.bytes.data();
+    const auto table = static_cast<uint32_t>(task_.table + batch.row * task_.tableAdvance);
+    const uint32_t below = (task_.tablePitch & INT32_MAX) * kRight;
+    const int bits = task_.fractionBits;
+    uint32_t* read = reads_.add(batch.count * Reads).data();
+    const auto fetch = [&](uint32_t address) -> int64_t { return isa::readElement<Entry>(vmem + (*read++ = address)); };
+    for (size_t i = 0; i < batch.count; ++i) {
+      const uint32_t x = batch.x[i], y = batch.y[i];
+      const uint32_t address = Reads == 1 ? table + static_cast<uint32_t>(whole(y) * below + whole(x) * kRight)
+                                          : table + (y >> bits) * below + (x >> bits) * kRight;
+      int64_t value = fetch(address);
+      if constexpr (Reads > 1) value = blend(value, fetch(address + kRight), x, bits);
+      if constexpr (Reads > 2) {
+        const int64_t left = fetch(address + below);
+        value = blend(value, blend(left, fetch(address + below + kRight), x, bits), y, bits);
+      }
+      batch.values[i] = static_cast<uint32_t>(value);
+    }
+  }
+
+  template <class Entry>
+  void lookUpPlain(Batch& batch) {
+    if constexpr (std::is_unsigned_v<Entry>) {
+      if (task_.entriesAreSigned != 0) return lookUpPlain<std::make_signed_t<Entry>>(batch);
+    }
+    if (!interpolates()) return lookUpPlain<Entry, 1>(batch);
+    if (!blendsRows()) return lookUpPlain<Entry, 2>(batch);
+    lookUpPlain<Entry, 4>(batch);
+  }
+
+  void putAll(const Batch& batch) {
+    const uint32_t bytes = result_.entryBytes, first = put(batch.row, batch.column, batch.values[0]);
+    if (task_.transposition != 0 || !holds(first, first + static_cast<int64_t>(batch.count * bytes))) {
+      for (size_t i = 1; i < batch.count; ++i) put(batch.row, batch.column + static_cast<int64_t>(i), batch.values[i]);
+      return;
+    }
+    result_.outputs.resize(result_.outputs.size() - 1 + batch.count);
+    const std::span outputs = std::span(result_.outputs).last(batch.count);
+    for (uint32_t i = 0; i < outputs.size(); ++i) outputs[i] = {first + i * bytes, batch.values[i]};
+  }
+
+  /// The batch then starts after them.
+  [[gnu::noinline]] void lookUpAll(Batch& batch) {
+    if (batch.count > 0 && isPlain(batch)) {
+      if (task_.entryBytes == 1) lookUpPlain<uint8_t>(batch);
+      if (task_.entryBytes == 2) lookUpPlain<uint16_t>(batch);
+      if (task_.entryBytes == 4) lookUpPlain<uint32_t>(batch);
+      putAll(batch);
+    } else {
+      for (size_t i = 0; i < batch.count; ++i)
+        lookUp(batch.row, batch.column + static_cast<int64_t>(i), batch.x[i], batch.y[i]);
+    }
+    batch.column += static_cast<int64_t>(std::exchange(batch.count, 0));
   }
 
   const isa::Vmem& vmem_;
   uint32_t address_;
-  size_t readsPerCycle_;
-  abi::SamplerLayout task_{};
-  std::array<uint32_t, kVmemLineBytes> reads_{};
-  size_t readCount_ = 0;
+  abi::SamplerLayout task_;
+  ReadGroups reads_;
   Sampling result_;
 };
 

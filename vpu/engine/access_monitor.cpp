@@ -18,8 +18,10 @@ void AccessMonitor::chargeConflict(isa::PacketIndex packet, Cycles cycles, uint3
 
 void AccessMonitor::inspect(const isa::Site& site, isa::Port port, uint32_t address, uint32_t bytes,
                             uint32_t /*reach*/) {
-  noteAddress(site.packet, site.position, address);
+  // No address is 0, so the window's start can say that the site has been reached.
+  if (site.windowStart == 0) noteAddress(site.packet, site.position, site.windowStart = address);
   for (Observer* each : observers_) each->onAccess(site, port, address, bytes);
+  if (!observers_.empty() && watch_.ranges.empty() && port == isa::Port::Read) return;
   const uint32_t base = address - address % kSuperbankStride;
   VmemRange window{std::max(base, kFirstVmemAddress.value()), base + work_.datapath.vmem.superbankBytes};
   const bool stores =

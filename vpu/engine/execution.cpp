@@ -43,7 +43,7 @@ Execution::Execution(LoadedProgram& program, const Launch& launch, Cycles start,
   std::ranges::fill(outcome_.packets, PacketProfile());
   program.graph.revokeClearances();
   outcome_.stack.most = stackInUse_;
-  for (const isa::Site& site : program.decoded.sites()) site.windowBytes = 0;
+  for (const isa::Site& site : program.decoded.sites()) site.windowBytes = site.windowStart = 0;
   datapath.monitor = &monitor_;
   // Host code tells no observers.
   if (!program.native)
@@ -105,10 +105,11 @@ bool Execution::runUntil(const Stops& stops) {
       }
       prepare(stops);
     }
-    if (native.has(*cursor.run) && tryNatively()) {
+    const bool isLogged = datapath.ports.log != nullptr;
+    if (const RunsFunction function = native.functionFor(*cursor.run, isLogged); function != nullptr && tryNatively(function)) {
       if (!timeline_.hasRun) continue;
     } else {
-      native.countInterpreted(*cursor.run);
+      native.countInterpreted(*cursor.run, isLogged);
       cursor.run->announce(datapath.ports, cursor.now.count());
       cursor.run->code->handler(cursor.run->code, datapath);
     }
@@ -144,7 +145,7 @@ void Execution::prepare(const Stops& stops) {
 }
 
 /// Returns whether host code has executed any run.
-bool Execution::tryNatively() {
+bool Execution::tryNatively(RunsFunction function) {
   Cursor& cursor = timeline_.cursor;
   const Cycles until = cursor.until;
   if (replayer_.isAttached()) cursor.until = std::min(until, replayer_.nextCheckpoint());
@@ -152,7 +153,7 @@ bool Execution::tryNatively() {
   if (goesAhead) {
     isa::Registers& registers = work_.datapath.cpu.registers;
     timeline_.hasRun =
-        program_.native->function()(&cursor, registers.scalar.data(), registers.vector.data(),
+        function(&cursor, registers.scalar.data(), registers.vector.data(),
                                     registers.agen.data(), &work_.datapath, program_.decoded.sites().data());
   }
   cursor.until = until;
@@ -215,7 +216,7 @@ inline void Execution::follow(const Edge& edge) {
   timeline_.cursor.now += Cycles(edge.lost);
   timeline_.cursor.run = edge.to;
   timeline_.hasRun = false;
-  if (edge.onward == nullptr && mayReplay_) [[unlikely]]
+  if (edge.onward != edge.to && mayReplay_) [[unlikely]]
     replayer_.attach(program_.native->walks.find(*edge.to, work_.datapath));
 }
 

@@ -51,7 +51,7 @@ class Execution {
  private:
   bool runUntil(const Stops& stops);
   void prepare(const Stops& stops);
-  bool tryNatively();
+  bool tryNatively(RunsFunction function);
   Exit leave(const TimedRun& run);
   isa::PacketIndex callOrReturn(const TimedRun& run);
   void follow(const Edge& edge);

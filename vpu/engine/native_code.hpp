@@ -10,7 +10,7 @@
 
 namespace vpusim::vpu {
 
-/// Executes runs of packets and follows the timing graph's edges, for as long as it has both. Returns whether
+/// From a run that may go ahead, executes runs of packets and follows the timing graph's edges, for as long as it has both. Returns whether
 /// it has stopped after the operations of the cursor's run, and not before them.
 /// The three files of registers are the datapath's. They come apart, so that the host sees that they are.
 using RunsFunction = bool (*)(Cursor* cursor, uint32_t* scalars, isa::AnyVector* vectors, isa::Agen* agens,
@@ -29,12 +29,15 @@ struct CodeRequest {
   /// For a ReplayFunction: the nest, and Walk::settings, which become constants.
   std::shared_ptr<const LoopNest> nest;
   std::vector<isa::Agen> settings;
+  /// For a RunsFunction: it can keep the port log. One that cannot is quicker.
+  bool logs = false;
 };
 
 struct NativeCode {
   RunsFunction runs = nullptr;
   std::vector<isa::PacketIndex> starts;
   ReplayFunction replay = nullptr;
+  bool logs = false;
 };
 
 class NativeCompiler {
@@ -50,7 +53,7 @@ class NativeCompiler {
 
   virtual ~NativeCompiler() = default;
   [[nodiscard]] virtual Patience patience() const = 0;
-  /// What an earlier compile gave for this nest and these settings, or for any runs of this program.
+  /// What an earlier compile gave for this nest and these settings, or for any runs of this program that log as asked.
   virtual Future recall(CodeRequest request) = 0;
   virtual Future compile(CodeRequest request) = 0;
   /// Waits until none of its threads is at work, so that the process may fork or end.

@@ -11,6 +11,8 @@ constexpr uint64_t kMostCompiledOperations = 4000;
 constexpr uint64_t kHotShare = 4000;
 /// Leaving host code for the interpreter costs about as much as interpreting this many operations.
 constexpr uint64_t kLeavingOperations = 10;
+/// Code keeps no port log if no more than one operation in so many would need it.
+constexpr uint64_t kQuietShare = 32;
 constexpr uint64_t kOperationsBetweenPolls = 10'000;
 
 }  // namespace
@@ -21,7 +23,7 @@ NativeTier::NativeTier(std::shared_ptr<const LoweredProgram> program, TimingGrap
       program_(std::move(program)),
       graph_(graph),
       compiler_(compiler),
-      isCompiled_(program_->size()) {
+      functions_(program_->size()) {
   if (compiler == nullptr) return;
   const NativeCompiler::Patience patience = compiler->patience();
   if (!patience.isEager()) {
@@ -29,28 +31,43 @@ NativeTier::NativeTier(std::shared_ptr<const LoweredProgram> program, TimingGrap
     nextCompile_ = patience.beforeCompile;
     return;
   }
-  adopt(compiler->recall({program_}).get());
-  if (function_ == nullptr) adopt(compiler->compile({program_, hottestRuns()}).get());
+  compileAtOnce(false);
   walks.activate();
+  nextReview_ = 0;
+}
+
+void NativeTier::compileAtOnce(bool logs) {
+  NativeCode code = compiler_->recall({.program = program_, .logs = logs}).get();
+  if (code.runs == nullptr) code = compiler_->compile({.program = program_, .starts = hottestRuns(logs), .logs = logs}).get();
+  adopt(code);
 }
 
 void NativeTier::review() {
+  if (compiler_->patience().isEager()) {
+    if (logged_ == 0) return;
+    compileAtOnce(true);
+    nextReview_ = UINT64_MAX;
+    return;
+  }
   if (!std::exchange(hasRecalled_, true)) {
-    pending_ = compiler_->recall({program_});
+    for (const bool logs : {false, true}) pending_.push_back(compiler_->recall({.program = program_, .logs = logs}));
     walks.activate();
-  } else if (pending_.valid()) {
-    if (isReady(pending_)) adopt(std::exchange(pending_, {}).get());
+  } else if (!pending_.empty()) {
+    if (std::ranges::all_of(pending_, isReady)) {
+      for (const NativeCompiler::Future& each : std::exchange(pending_, {})) adopt(each.get());
+    }
   } else {
-    std::vector<isa::PacketIndex> starts = hottestRuns();
-    if (std::ranges::any_of(starts, [&](isa::PacketIndex start) { return isCompiled_[start] == 0; }))
-      pending_ = compiler_->compile({program_, std::move(starts)});
+    const bool logs = std::exchange(logged_, 0) > (interpreted_ - std::exchange(compiledAt_, interpreted_)) / kQuietShare;
+    std::vector<isa::PacketIndex> starts = hottestRuns(logs);
+    if (std::ranges::any_of(starts, [&](isa::PacketIndex start) { return functions_[start][logs ? 1 : 0] == nullptr; }))
+      pending_.push_back(compiler_->compile({.program = program_, .starts = std::move(starts), .logs = logs}));
     // What is still interpreted after this is ever less likely to be worth another compile.
     nextCompile_ = 2 * interpreted_;
   }
-  nextReview_ = pending_.valid() ? interpreted_ + kOperationsBetweenPolls : nextCompile_;
+  nextReview_ = pending_.empty() ? nextCompile_ : interpreted_ + kOperationsBetweenPolls;
 }
 
-std::vector<isa::PacketIndex> NativeTier::hottestRuns() const {
+std::vector<isa::PacketIndex> NativeTier::hottestRuns(bool logs) const {
   const LoweredProgram& program = *program_;
   // The core also enters runs in their middle, after it has stepped past an event. Those rests are not worth
   // compiling.
@@ -83,7 +100,7 @@ std::vector<isa::PacketIndex> NativeTier::hottestRuns() const {
   for (const Candidate& each : candidates) {
     const bool isHot = compiler_->patience().isEager() ||
                        each.passes * (each.operations + kLeavingOperations) > work / kHotShare;
-    if ((!isHot && isCompiled_[each.start] == 0) || size + each.operations > kMostCompiledOperations)
+    if ((!isHot && functions_[each.start][logs ? 1 : 0] == nullptr) || size + each.operations > kMostCompiledOperations)
       continue;
     size += each.operations;
     starts.push_back(each.start);
@@ -94,9 +111,12 @@ std::vector<isa::PacketIndex> NativeTier::hottestRuns() const {
 
 void NativeTier::adopt(const NativeCode& code) {
   if (code.runs == nullptr) return;
-  function_ = code.runs;
-  std::ranges::fill(isCompiled_, 0);
-  for (const isa::PacketIndex start : code.starts) isCompiled_.at(start) = 1;
+  for (const isa::PacketIndex start : code.starts) {
+    auto& [quiet, logging] = functions_.at(start);
+    // Code that can log serves at any time, until there is better.
+    if (!code.logs || quiet == logging) quiet = code.runs;
+    if (code.logs) logging = code.runs;
+  }
   nextCompile_ = std::max(nextCompile_, interpreted_ + compiler_->patience().beforeCompile);
 }
 

@@ -4,6 +4,7 @@
 #include "vpu/engine/native_code.hpp"
 #include "vpu/engine/replay/walk_cache.hpp"
 #include "vpu/engine/timing_graph.hpp"
+#include <array>
 
 namespace vpusim::vpu {
 
@@ -12,10 +13,14 @@ class NativeTier {
   /// Without a compiler it never has anything.
   NativeTier(std::shared_ptr<const LoweredProgram> program, TimingGraph& graph, NativeCompiler* compiler);
 
-  [[nodiscard]] bool has(const TimedRun& run) const { return isCompiled_[run.first] != 0 && run.isWhole; }
-  [[nodiscard]] RunsFunction function() const { return function_; }
-  void countInterpreted(const TimedRun& run) {
+  /// Null if the run has to be interpreted.
+  [[nodiscard]] RunsFunction functionFor(const TimedRun& run, bool isLogged) const {
+    return run.isWhole ? functions_[run.first][isLogged ? 1 : 0] : nullptr;
+  }
+
+  void countInterpreted(const TimedRun& run, bool isLogged) {
     interpreted_ += run.operations;
+    logged_ += isLogged ? run.operations : 0;
     if (interpreted_ > nextReview_) [[unlikely]]
       review();
   }
@@ -24,17 +29,20 @@ class NativeTier {
 
  private:
   void review();
-  [[nodiscard]] std::vector<isa::PacketIndex> hottestRuns() const;
+  [[nodiscard]] std::vector<isa::PacketIndex> hottestRuns(bool logs) const;
+  void compileAtOnce(bool logs);
   void adopt(const NativeCode& code);
 
   std::shared_ptr<const LoweredProgram> program_;
   const TimingGraph& graph_;
   NativeCompiler* compiler_;
-  NativeCompiler::Future pending_;
-  RunsFunction function_ = nullptr;
-  std::vector<uint8_t> isCompiled_;
+  std::vector<NativeCompiler::Future> pending_;
+  /// By packet: the code for its run while the ports are not logged, and while they are.
+  std::vector<std::array<RunsFunction, 2>> functions_;
   /// In operations.
   uint64_t interpreted_ = 0, nextReview_ = UINT64_MAX, nextCompile_ = 0;
+  /// The value of `interpreted_` at the last compile, and how much since has been logged.
+  uint64_t compiledAt_ = 0, logged_ = 0;
   bool hasRecalled_ = false;
 };
 

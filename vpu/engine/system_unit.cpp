@@ -143,7 +143,7 @@ void SystemUnit::skipPolling(const CoreOperation& test) {
 
   std::vector<Edge*> pass;
   Cycles period;
-  for (const TimedRun* step = cursor.run; pass.empty() || step != cursor.run; step = pass.back()->to) {
+  for (TimedRun* step = cursor.run; pass.empty() || step != cursor.run; step = pass.back()->to) {
     const Branch& branch = step->lastPacket->branch;
     const bool closes = branch.condition != Condition::Never;
     Edge* const edge = step->find(Exit{closes ? branch.target : step->last + 1, closes}.key());

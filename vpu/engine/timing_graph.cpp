@@ -27,6 +27,7 @@ TimedRun& TimingGraph::runAt(isa::PacketIndex first, bool alone, const Scoreboar
   run.code = alone ? decoded_[first].alone : decoded_[first].onwards;
   run.lastPacket = &program_[last];
   run.lastDecoded = &decoded_[last];
+  for (Edge& edge : run.edges) edge.onward = &barrier_;
   run.first = first;
   run.last = last;
   run.isWhole = last == program_[first].runEnd;
@@ -51,8 +52,7 @@ TimedRun& TimingGraph::firstStepOf(TimedRun& run) {
 }
 
 Edge& TimingGraph::connect(TimedRun& from, const Exit& exit) {
-  // The newest comes first: dividends tend to grow to their usual size, and then stay there.
-  Edge& edge = from.edges[TimedRun::bucketOf(exit.key())];
+  Edge& edge = from.edges[exit.taken ? 1 : 0];
   if (edge.key != Edge::kNone) edge = {.sibling = &edges_.emplace_back(edge)};
   edge.key = exit.key();
 
@@ -84,11 +84,11 @@ void TimingGraph::revokeClearances() {
   cleared_.clear();
 }
 
-void TimingGraph::markOnward(const TimedRun& from, Edge& edge) const {
+void TimingGraph::markOnward(const TimedRun& from, Edge& edge) {
   const isa::PacketIndex head = edge.to->first;
   const bool enters =
       intercepted_.contains(head) && (from.last < head || from.last > *program_[head].loopEnd);
-  edge.onward = enters ? nullptr : edge.to;
+  edge.onward = enters ? &barrier_ : edge.to;
 }
 
 void TimingGraph::interceptLoops(std::set<isa::PacketIndex> heads) {

@@ -28,14 +28,14 @@ struct Exit {
 
 struct TimedRun;
 
-/// Its size is a power of two, for the sake of `TimedRun::find`.
-struct alignas(64) Edge {
+struct Edge {
   /// No exit has this key, which marks a free place.
   static constexpr uint64_t kNone = ~uint64_t{0};
 
   uint64_t key = kNone;
   TimedRun* to = nullptr;
-  /// The same, for host code. Null where the core wants to see a loop being entered.
+  /// The same, for host code. It is a run that is never cleared if the place is free, or if the core wants to
+  /// see a loop being entered.
   TimedRun* onward = nullptr;
   uint64_t count = 0;
   /// Cycles lost to a branch and to hardware loops.
@@ -46,7 +46,6 @@ struct alignas(64) Edge {
 };
 
 struct TimedRun {
-  static constexpr size_t kBuckets = 16;
   /// More than the core ever runs ahead.
   static constexpr uint64_t kUncleared = uint64_t{1} << 60;
 
@@ -65,8 +64,9 @@ struct TimedRun {
   uint32_t operations = 0;
   /// Those that have been moved to a profile.
   uint64_t passes = 0;
-  /// The first of each bucket is held here, which saves a load on every step.
-  mutable std::array<Edge, kBuckets> edges{};
+  /// For a branch that is not taken, and for one that is: the edge that was last followed, and by `sibling`
+  /// the others.
+  std::array<Edge, 2> edges{};
 
   /// By packet. The offsets count from the run's entry to the packet's issue, without conflicts.
   std::vector<Stall> stalls;
@@ -75,8 +75,6 @@ struct TimedRun {
   /// Its first packet alone, once that has been needed.
   TimedRun* firstStep = nullptr;
 
-  /// The one that `findAgain` last gave.
-  Edge* recent = edges.data();
 
   /// Before it executes, from cycle `now`.
   void announce(isa::VmemPorts& ports, uint64_t now) const {
@@ -86,21 +84,21 @@ struct TimedRun {
     ports.issueOffsets = issueOffsets.data();
   }
 
-  static size_t bucketOf(uint64_t key) { return (key + (Exit::isTaken(key) ? kBuckets / 2 : 0)) % kBuckets; }
-  [[nodiscard]] Edge* find(uint64_t key) const {
-    Edge* edge = &edges[bucketOf(key)];
-    if (edge->key == key) [[likely]]
-      return edge;
-    while (edge != nullptr && edge->key != key) edge = edge->sibling;
-    return edge;
+  /// The edge comes to the front, so that a pointer to another is good only until the next call.
+  [[nodiscard]] Edge* find(uint64_t key) {
+    Edge& latest = edges[Exit::isTaken(key) ? 1 : 0];
+    if (latest.key == key) [[likely]]
+      return &latest;
+    return bringToFront(latest, key) ? &latest : nullptr;
   }
-  /// The same, but quicker where the key seldom changes, as the host can guess the answer.
-  [[nodiscard]] Edge* findAgain(uint64_t key) {
-    if (recent->key == key) [[likely]]
-      return recent;
-    Edge* const edge = find(key);
-    if (edge != nullptr) recent = edge;
-    return edge;
+
+  [[gnu::noinline, VPUSIM_STAYS_APART]] static bool bringToFront(Edge& front, uint64_t key) {
+    Edge* edge = front.sibling;
+    while (edge != nullptr && edge->key != key) edge = edge->sibling;
+    if (edge == nullptr) return false;
+    std::swap(front, *edge);
+    std::swap(front.sibling, edge->sibling);
+    return true;
   }
 };
 
@@ -150,13 +148,15 @@ class TimingGraph {
 
  private:
   TimedRun& runAt(isa::PacketIndex first, bool alone, const Scoreboard& entry);
-  void markOnward(const TimedRun& from, Edge& edge) const;
+  void markOnward(const TimedRun& from, Edge& edge);
 
   const LoweredProgram& program_;
   const DecodedProgram& decoded_;
   const VpuParameters& vpu_;
   isa::Target target_;
   std::set<isa::PacketIndex> intercepted_;
+  /// See Edge::onward.
+  TimedRun barrier_;
   std::vector<TimedRun*> cleared_;
   std::map<std::tuple<isa::PacketIndex, isa::PacketIndex, Scoreboard>, TimedRun> runs_;
   std::deque<Edge> edges_;

@@ -103,6 +103,15 @@ void chooseInlining(llvm::Function& function) {
   if (!function.hasFnAttribute(kPieceAttribute)) function.setLinkage(llvm::Function::InternalLinkage);
 }
 
+/// A call on a cold path would otherwise keep the hot path's values out of most of the host's registers.
+void spareCallersOfColdFunctions(llvm::Module& module) {
+  for (llvm::Function& each : module) {
+    if (each.isDeclaration() || !each.hasFnAttribute(llvm::Attribute::Cold) || each.hasAddressTaken()) continue;
+    each.setCallingConv(llvm::CallingConv::PreserveMost);
+    for (llvm::User* const user : each.users()) llvm::cast<llvm::CallBase>(user)->setCallingConv(each.getCallingConv());
+  }
+}
+
 }  // namespace
 
 std::string describeJitTarget() {
@@ -159,6 +168,7 @@ std::string objectFor(const CodeRequest& request) {
   runPasses(module, *target, kInliningPasses);
   if (isReplay) bypassHiddenWraps(entry);
   runPasses(module, *target, isReplay ? kReplayPasses : kRunPasses);
+  spareCallersOfColdFunctions(module);
   return require(llvm::orc::SimpleCompiler(*target)(module))->getBuffer().str();
 }
 

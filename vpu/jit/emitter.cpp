@@ -47,7 +47,7 @@ llvm::FunctionCallee Emitter::declare(const std::string& name, llvm::Type* resul
   return module_.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false));
 }
 
-llvm::Function* Emitter::functionFor(const LoweredOperation& operation, bool isRehearsed,
+llvm::Function* Emitter::functionFor(const LoweredOperation& operation, isa::Circumstances circumstances,
                                      const isa::Agen* settings) {
   const size_t count = operation.operands.size();
   const bool hasLanes = std::ranges::any_of(operation.operands, [](const LoweredOperand& each) {
@@ -56,9 +56,6 @@ llvm::Function* Emitter::functionFor(const LoweredOperation& operation, bool isR
   const auto isBuiltIn = [&](const LoweredOperand& each) {
     return hasLanes && each.kind == LoweredOperand::Kind::Constant;
   };
-  isa::Circumstances circumstances = isRehearsed ? isa::Circumstances() : operation.circumstances;
-  circumstances.isRehearsed = isRehearsed;
-
   std::string key = operation.row.name + ' ' + bytesOf(circumstances).str();
   for (const LoweredOperand& each : operation.operands)
     key += (isBuiltIn(each) ? std::to_string(each.value) : "") + ',';

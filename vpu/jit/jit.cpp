@@ -61,7 +61,7 @@ class OrcCompiler : public NativeCompiler {
 
   Slot& slotFor(const CodeRequest& request) {
     // Hosts of several kinds may share the folder.
-    uint64_t key = digestOf(fmt::format("{} {} {} {}", isEager_, cache_.buildStamp, describeJitTarget(),
+    uint64_t key = digestOf(fmt::format("{} {} {} {} {}", isEager_, request.logs, cache_.buildStamp, describeJitTarget(),
                                         request.nest ? int64_t{request.nest->first} : -1));
     key = digestOf(asText(isa::serialize(request.program->executable())), key);
     key = digestOf(
@@ -104,7 +104,7 @@ class OrcCompiler : public NativeCompiler {
   NativeCode load(std::string_view object, const CodeRequest& request, std::vector<isa::PacketIndex> starts) {
     void* const entry = loader_.load(object);
     if (request.nest) return {.replay = reinterpret_cast<ReplayFunction>(entry)};
-    return {reinterpret_cast<RunsFunction>(entry), std::move(starts)};
+    return {reinterpret_cast<RunsFunction>(entry), std::move(starts), nullptr, request.logs};
   }
 
   bool isEager_;

@@ -154,7 +154,7 @@ class ReplayEmitter : Emitter {
     }
     arguments.push_back(offset(function_->getArg(kSites), operation.site * sizeof(isa::Site)));
     arguments.push_back(function_->getArg(kDatapath));
-    out_.CreateCall(functionFor(operation, true, settings ? &*settings : nullptr), arguments);
+    out_.CreateCall(functionFor(operation, {.isRehearsed = true}, settings ? &*settings : nullptr), arguments);
     for (size_t i = 0; i < operation.operands.size(); ++i) {
       const LoweredOperand& each = operation.operands[i];
       if (each.isRegister() && each.spec.writes() && each.spec.file() != isa::RegisterFile::Agen)

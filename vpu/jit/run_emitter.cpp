@@ -7,15 +7,16 @@ namespace {
 
 class RunEmitter : Emitter {
  public:
-  RunEmitter(llvm::Module& module, const LoweredProgram& program)
+  RunEmitter(llvm::Module& module, const CodeRequest& request)
       : Emitter(module, llvm::Type::getInt8Ty(module.getContext()),
                 std::vector<llvm::Type*>(6, llvm::PointerType::get(module.getContext(), 0))),
-        program_(program),
-        cursor_(temporary(sizeof(Cursor))) {
+        program_(*request.program),
+        logs_(request.logs),
+        progress_(temporary(sizeof(Cursor))) {
     for (llvm::Argument& argument : function_->args()) argument.addAttr(llvm::Attribute::NoAlias);
     for (const bool hasRun : {false, true}) {
       out_.SetInsertPoint(returns_.emplace_back(addBlock()));
-      step("end", {cursor_, coresCursor()});
+      step("end", {progress_, cursor()});
       out_.CreateRet(out_.getInt8(hasRun ? 1 : 0));
     }
     function_->setPersonalityFn(llvm::cast<llvm::Constant>(
@@ -25,21 +26,21 @@ class RunEmitter : Emitter {
     llvm::LandingPadInst* const trap =
         out_.CreateLandingPad(llvm::StructType::get(out_.getPtrTy(), out_.getInt32Ty()), 0);
     trap->setCleanup(true);
-    step("end", {cursor_, coresCursor()});
+    step("end", {progress_, cursor()});
     out_.CreateResume(trap);
   }
 
   void emit(std::span<const isa::PacketIndex> starts) {
     out_.SetInsertPoint(entry_);
     llvm::SwitchInst* const dispatch =
-        out_.CreateSwitch(step("start", {cursor_, coresCursor()}), returns_[0]);
+        out_.CreateSwitch(step("start", {progress_, cursor()}), returns_[0]);
     for (const isa::PacketIndex start : starts)
       dispatch->addCase(out_.getInt32(start), blocks_[start] = addBlock());
     for (const isa::PacketIndex start : starts) emitRun(start);
   }
 
  private:
-  [[nodiscard]] llvm::Value* coresCursor() const { return function_->getArg(0); }
+  [[nodiscard]] llvm::Value* cursor() const { return function_->getArg(0); }
   [[nodiscard]] llvm::Value* datapath() const { return function_->getArg(4); }
   llvm::Value* flag(bool value) { return out_.getInt32(value ? 1 : 0); }
 
@@ -78,7 +79,9 @@ class RunEmitter : Emitter {
     std::vector<std::pair<llvm::Function*, std::vector<llvm::Value*>>> calls;
     for (const LoweredOperation& operation : packet.operations) {
       if (!operation.hasHandler()) continue;
-      auto& arguments = calls.emplace_back(functionFor(operation, false, nullptr), 0).second;
+      isa::Circumstances circumstances = operation.circumstances;
+      circumstances.isQuiet = !logs_;
+      auto& arguments = calls.emplace_back(functionFor(operation, circumstances, nullptr), 0).second;
       for (const LoweredOperand& operand : operation.operands) arguments.push_back(bind(operand));
       arguments.push_back(offset(function_->getArg(5), operation.site * sizeof(isa::Site)));
       arguments.push_back(datapath());
@@ -100,10 +103,7 @@ class RunEmitter : Emitter {
     }
     llvm::Value* const divides = flag(program_[last].divides);
     out_.SetInsertPoint(blocks_[first]);
-    llvm::BasicBlock* const body = addBlock();
-    out_.CreateCondBr(out_.CreateIsNotNull(step("enter", {cursor_, datapath(), divides, flag(accesses)})),
-                      body, returns_[0]);
-    out_.SetInsertPoint(body);
+    step("enter", {progress_, datapath(), divides, flag(accesses && logs_)});
     for (isa::PacketIndex index = first; index < last; ++index) emitPacket(program_[index]);
     llvm::Value* const tested = scalarValue(branch.tested);
     emitPacket(program_[last]);
@@ -115,7 +115,7 @@ class RunEmitter : Emitter {
     for (const bool isTaken : {false, true}) {
       const isa::PacketIndex next = isTaken ? branch.target : last + 1;
       out_.SetInsertPoint(ways.at(isTaken ? 1 : 0));
-      llvm::Value* const followed = step("follow", {cursor_, datapath(), out_.getInt32(next), flag(isTaken),
+      llvm::Value* const followed = step("follow", {progress_, datapath(), out_.getInt32(next), flag(isTaken),
                                                     condition, flag(mayFreeze), divides});
       out_.CreateCondBr(out_.CreateIsNotNull(followed), blocks_.contains(next) ? blocks_[next] : returns_[0],
                         returns_[1]);
@@ -123,7 +123,8 @@ class RunEmitter : Emitter {
   }
 
   const LoweredProgram& program_;
-  llvm::Value* cursor_;
+  bool logs_;
+  llvm::Value* progress_;
   llvm::BasicBlock* onTrap_;
   /// Back to the core: before a run's operations, and after them.
   std::vector<llvm::BasicBlock*> returns_;
@@ -133,7 +134,7 @@ class RunEmitter : Emitter {
 }  // namespace
 
 void emitRuns(llvm::Module& module, const CodeRequest& request) {
-  RunEmitter(module, *request.program).emit(request.starts);
+  RunEmitter(module, request).emit(request.starts);
 }
 
 }  // namespace vpusim::vpu

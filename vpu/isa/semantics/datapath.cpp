@@ -7,9 +7,6 @@
 namespace vpusim::isa {
 namespace {
 
-constexpr uint32_t kBankBytes = 2;
-constexpr uint32_t kBanks = kVmemLineBytes / kBankBytes;
-
 /// Superbanks work in parallel, so the busiest decides. The packet's own cycle is free.
 uint64_t busiestPort(uint64_t load) {
   uint64_t most = 1;

@@ -27,6 +27,8 @@ struct Circumstances {
   std::array<bool, 2> isPreceded{}, isFollowed{};
   /// A rehearsal has checked, counted and timed the access, so only its data is left to move.
   bool isRehearsed = false;
+  /// There is no port log.
+  bool isQuiet = false;
   auto operator<=>(const Circumstances&) const = default;
 };
 
@@ -107,6 +109,9 @@ struct Datapath {
                                                  uint32_t address, uint32_t rival);
 };
 
+inline constexpr uint32_t kBankBytes = 2;
+inline constexpr uint32_t kBanks = kVmemLineBytes / kBankBytes;
+
 /// The cycles that one access takes, given the address of each of its elements. A superbank has 32 banks of
 /// 2 bytes, each of which serves one line a cycle.
 uint32_t bankCycles(std::span<const uint32_t> addresses, uint32_t elementBytes);
@@ -161,7 +166,7 @@ class VmemPort {
     VmemPorts& ports = core_.datapath.ports;
     // The site knows it before the address is ready, so the host's later loads need not wait.
     const uint32_t superbank = Scattered ? address / kSuperbankStride : core_.site.superbank;
-    if (ports.log != nullptr) {
+    if (!(kIsBitcode && core_.known.isQuiet) && ports.log != nullptr) {
       *ports.log++ = {ports.runStart + ports.issueOffsets[core_.site.packet - ports.runFirst],
                       static_cast<uint32_t>(ports.frozen), kIndex, static_cast<uint8_t>(superbank),
                       static_cast<uint8_t>(cycles)};

@@ -23,10 +23,12 @@ Uint magnitude(Int value) { return static_cast<Uint>(value < 0 ? -value : value)
 
 void startDivide(Core core, Uint dividend, bool byZero) {
   if (byZero) core.trap(Trap::Kind::DivideByZero);
-  // The extra bit spares the host a test for 0.
-  const auto bits = static_cast<uint64_t>(std::bit_width(uint64_t{dividend} * 2 + 1) - 1);
+  // The extra bit spares a test for 0 to code that is compiled for any host.
+  const auto bits = static_cast<uint64_t>(kIsBitcode ? std::bit_width(dividend) : std::bit_width(uint64_t{dividend} * 2 + 1) - 1);
   core.datapath.dividends = core.datapath.dividends * kDividendSizes + bits;
 }
+
+bool isMinusOne(Int divisor) { return __builtin_expect(divisor == -1 ? 1 : 0, 0) != 0; }
 
 Int nextModulo(Int count, Int last) { return count == last ? 0 : count + 1; }
 
@@ -134,12 +136,12 @@ void addMultiplyAndDivide(const Rows& rows) {
   const char* const divide = "Quotient or remainder, as in C. A zero divisor faults; INT_MIN / -1 wraps";
   rows.add("div", kScalarDivide, Modelled, divide, does([](Int& d, Int a, Int b, Core core) {
              startDivide(core, magnitude(a), b == 0);
-             d = b == -1 ? -a : a / b;
+             d = isMinusOne(b) ? -a : a / b;
            }))
       .is(Opcode::Div);
   rows.add("rem", kScalarDivide, Modelled, divide, does([](Int& d, Int a, Int b, Core core) {
              startDivide(core, magnitude(a), b == 0);
-             d = b == -1 ? 0 : a % b;
+             d = isMinusOne(b) ? 0 : a % b;
            }))
       .is(Opcode::Rem);
   rows.add("divu", kScalarDivide, Modelled, divide, does([](Uint& d, Uint a, Uint b, Core core) {

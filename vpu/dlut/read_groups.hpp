@@ -1,0 +1,40 @@
+// The port cycles of a DLUT task's table reads. They go in groups, and each takes as long as its busiest bank.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "sim/vmem_map.hpp"
+
+namespace vpusim::vpu {
+
+class ReadGroups {
+ public:
+  /// The most reads that one `add` takes.
+  static constexpr size_t kMostAtOnce = 256;
+
+  ReadGroups(int readsPerCycle, uint32_t entryBytes);
+
+  /// The caller fills it with the addresses of the next reads, which are in VMEM.
+  std::span<uint32_t> add(size_t count);
+  /// By superbank. The last group may be short.
+  std::array<uint64_t, kMaxSuperbanks> finish();
+
+ private:
+  void countWholeGroups();
+  void count(std::span<const uint32_t> group);
+  template <uint32_t Banks>
+  uint32_t cyclesOf(std::span<const uint32_t> group);
+
+  uint32_t entryBytes_;
+  size_t groupSize_;
+  std::array<uint32_t, kMostAtOnce + kVmemLineBytes> pending_{};
+  size_t pendingCount_ = 0;
+  /// By its low bits: the halfword that was last read, under the number of the group that read it.
+  std::array<uint32_t, 4096> latest_{};
+  uint32_t stamp_ = 0;
+  std::array<uint64_t, kMaxSuperbanks> cycles_{};
+};
+
+}  // namespace vpusim::vpu
