@@ -110,6 +110,8 @@ void prefetch(const Rows& rows, const Window& window) {
     const uint8_t* const start = window.data + (rows.address + row * rows.pitch - window.start);
     for (int64_t offset = 0; offset < width; offset += kLine) __builtin_prefetch(start + offset, 0, 2);
     __builtin_prefetch(start + width - 1, 0, 2);
+    // GCC drops a loop that does nothing else.
+    asm volatile("");
   }
 }
 

@@ -74,12 +74,10 @@ void Engine::issueFrom(Cycles cycle) {
   const Cycles end = windowOf(cycle) + kRequestWindow;
   if (mover_.requests().size() > kMostUncarriedRequests) mover_.carry(cycle);
   load_.advanceTo(cycle, [this](Cycles start) { return vpu->accessesBefore(start); });
-  scheduler_.issueUntil(toFine(end), load_, mover_.requests());
-  planWindow(end);
+  planWindow(end, scheduler_.issueUntil(toFine(end), load_, mover_.requests()));
 }
 
-void Engine::planWindow(Cycles earliest) {
-  const std::optional<Cycles> request = scheduler_.nextRequest();
+void Engine::planWindow(Cycles earliest, std::optional<Cycles> request) {
   // The window before the request's is needed for the VPU's load.
   nextWindow_ =
       request ? std::max(earliest + kRequestWindow, windowOf(*request)) - kRequestWindow : Cycles::max();
@@ -103,7 +101,7 @@ void Engine::onAnswer(const Burst& request, FineTime time) {
   scheduler_.answer(request, time);
   // It takes effect a whole window later, so in one that has yet to begin.
   const Cycles planned = nextWindow_;
-  planWindow(windowOf(clock_.now()) + kRequestWindow);
+  planWindow(windowOf(clock_.now()) + kRequestWindow, scheduler_.nextRequest());
   nextWindow_ = std::min(nextWindow_, planned);
   setAlarm();
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cassert>
 #include <utility>
+#include <tuple>
 
 namespace vpusim::dma {
 namespace {
@@ -12,19 +13,6 @@ size_t superbankIndex(const Rows& rows) {
 }
 
 uint64_t linesOf(int64_t bytes) { return ceilDiv<uint64_t>(static_cast<uint64_t>(bytes), kVmemLineBytes); }
-
-/// It joins the burst before it, if it keeps that one's pace.
-[[gnu::always_inline]] inline void append(std::vector<Burst>& bursts, const Burst& next) {
-  if (!bursts.empty()) {
-    Burst& last = bursts.back();
-    if (last.at + last.step * static_cast<uint64_t>(last.count) == next.at && last.step == next.step &&
-        last.bytes == next.bytes && last.transfer == next.transfer && last.tile == next.tile) {
-      last.count += next.count;
-      return;
-    }
-  }
-  bursts.emplace_back() = next;
-}
 
 std::optional<Cycles> unlessNever(Cycles cycle) {
   return cycle == Cycles::max() ? std::nullopt : std::optional(cycle);
@@ -41,7 +29,7 @@ RequestScheduler::RequestScheduler(const Machine& machine, int client, MemoryTim
       tileTime_(static_cast<uint64_t>(dma_.tileCycles * static_cast<double>(dmaCycle_.count()))),
       requestBytes_(dma_.requestBytes),
       portBytes_(dma_.portBytes),
-      areRequestsAlike_(portBytes_.remainder(requestBytes_.value()) == 0),
+      hasPlainSizes_(portBytes_.shift() >= 0 && requestBytes_.shift() >= portBytes_.shift() && requestBytes_.value() <= kVmemLineBytes),
       memories_{dram, l2} {
   for (size_t free = 0; free < lineTimes_.size(); ++free) {
     const double share = static_cast<double>(free) / static_cast<double>(kRequestWindow.count());
@@ -57,6 +45,7 @@ void RequestScheduler::reset(const std::vector<Channel>& channels) {
                             RequestBuffers(channels[i].writesInFlight)};
     channels_[i].streams.fill({RequestStream{client_, false}, RequestStream{client_, true}});
   }
+  active_.clear();
   traffic_ = {};
   turn_ = 0;
   outerPorts_ = {};
@@ -70,6 +59,7 @@ void RequestScheduler::dropTransfers() {
     state.row = state.column = 0;
     for (RequestBuffers& buffers : state.buffers) buffers = RequestBuffers(buffers.count());
   }
+  active_.clear();
 }
 
 Transfer& RequestScheduler::add(size_t channel, Transfer transfer, int rewritten) {
@@ -79,7 +69,10 @@ Transfer& RequestScheduler::add(size_t channel, Transfer transfer, int rewritten
   ChannelState& state = channels_[channel];
   const bool isNext = !state.hasRequests();
   state.transfers.push_back(std::move(transfer));
-  if (isNext) enterTile(state);
+  if (isNext) {
+    enterTile(state);
+    listActive();
+  }
   return state.transfers.back();
 }
 
@@ -87,26 +80,29 @@ void RequestScheduler::enterTile(ChannelState& state) {
   Transfer& transfer = state.transfers[state.sent];
   state.transfer = &transfer;
   state.free = std::max(state.free, transfer.ready);
-  state.legs = {};
+  state.legs = {Leg{.port = noPorts_.data()}, Leg{.port = &noPorts_[1]}};
+  state.width = state.height = 0;
+  state.ready = state.free;
   if (transfer.tiles.empty()) return;
   const TileMove& tile = transfer.tiles[state.tile];
   for (const size_t write : {0U, 1U}) {
     const Rows& rows = write != 0 ? tile.destination : tile.source;
     const size_t memory = outerIndex(rows.space);
-    state.legs[write] = rows.space == Space::Vmem ? Leg{&rows, &vmemPorts_[superbankIndex(rows)][write]}
+    state.legs[write] = rows.space == Space::Vmem ? Leg{.rows = &rows, .port = &vmemPorts_[superbankIndex(rows)][write], .superbank = superbankIndex(rows)}
                                                   : Leg{&rows, &outerPorts_[write], &traffic_[memory],
                                                         &state.streams[memory][write], memories_[memory]};
   }
-  state.isDirect = method_ == Method::Bursts && state.legs[0].isVmem() != state.legs[1].isVmem() &&
+  if (tile.source.bytes() != 0) std::tie(state.width, state.height) = std::pair(tile.source.width, tile.source.height);
+  state.findReady();
+  state.isDirect = method_ == Method::Bursts && hasPlainSizes_ && state.legs[0].isVmem() != state.legs[1].isVmem() &&
                    !state.legs[0].isBus() && !state.legs[1].isBus();
 }
 
-inline FineTime RequestScheduler::ChannelState::earliest() const {
-  if (legs[0].rows == nullptr) return free;
-  FineTime time = std::max(free, std::max(*legs[0].port, *legs[1].port));
-  if (!legs[0].isVmem()) time = std::max(time, buffers[0].nextFree());
-  if (!legs[1].isVmem()) time = std::max(time, buffers[1].nextFree());
-  return time;
+void RequestScheduler::ChannelState::findReady() {
+  ready = free;
+  for (const size_t write : {0U, 1U}) {
+    if (!legs[write].isVmem()) ready = std::max(ready, buffers[write].nextFree());
+  }
 }
 
 bool RequestScheduler::ChannelState::sharesPortWith(const ChannelState& other) const {
@@ -114,10 +110,10 @@ bool RequestScheduler::ChannelState::sharesPortWith(const ChannelState& other) c
 }
 
 /// Sends the request that can go `at`, and those of the same tile that can follow before `until`.
-void RequestScheduler::sendSingly(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent) {
+[[gnu::noinline]] void RequestScheduler::sendSingly(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent) {
   Transfer& transfer = *state.transfer;
   const std::array<Leg, 2>& legs = state.legs;
-  const int64_t width = legs[0].rows->width, height = legs[0].rows->height;
+  const int64_t width = state.width;
   const bool usesBus = legs[0].isBus() || legs[1].isBus();
   const auto addressIn = [&](const Leg& leg) { return leg.rows->address + state.row * leg.rows->pitch + state.column; };
 
@@ -151,125 +147,133 @@ void RequestScheduler::sendSingly(ChannelState& state, FineTime at, FineTime unt
       state.column = 0;
       ++state.row;
     }
+    state.findReady();
     at = state.earliest();
-  } while (state.row < height && at < until);
+  } while (state.row < state.height && at < until);
 }
 
-/// The same, for nearly every request that there is. While neither buffers nor memory hold them up, whole
-/// requests follow at the pace of the slower port, and are booked as one burst.
+/// The channel's next requests join the burst before them, if they keep its pace.
+inline void RequestScheduler::append(std::vector<Burst>& bursts, const ChannelState& state, FineTime at, FineTime step, int64_t bytes, int64_t count) {
+  if (!bursts.empty()) {
+    Burst& last = bursts.back();
+    if (last.at + last.step * static_cast<uint64_t>(last.count) == at && last.step == step && last.bytes == bytes &&
+        last.transfer == state.transfer && last.tile == state.tile) {
+      last.count += static_cast<int32_t>(count);
+      return;
+    }
+  }
+  bursts.push_back({state.transfer, state.index, static_cast<uint32_t>(state.tile), state.row * state.width + state.column,
+                    static_cast<int32_t>(bytes), static_cast<int32_t>(count), at, step});
+}
+
+/// Sends one request as `sendSingly` would, and returns when the next could go. While neither buffers nor
+/// memory hold them up, whole requests follow at the pace of the slower port, and go with it as a burst.
 template <bool Writes>
-[[gnu::always_inline]] inline void RequestScheduler::sendDirect(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent) {
-  Transfer& transfer = *state.transfer;
+[[gnu::always_inline]] inline FineTime RequestScheduler::sendDirect(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent) {
+  constexpr int64_t kShortestBurst = 3;
   const Leg &outer = state.legs[Writes ? 1 : 0], &vmem = state.legs[Writes ? 0 : 1];
-  const Rows& rows = *outer.rows;
-  const int64_t width = state.legs[0].rows->width, height = state.legs[0].rows->height;
   MemoryTiming& memory = *outer.memory;
   RequestBuffers& buffers = state.buffers[Writes ? 1 : 0];
-  const int64_t whole = requestBytes_.value();
-  int64_t row = state.row, column = state.column, requests = 0;
-  FineTime free = state.free, done = transfer.done, beats, lines, last;
+  const int64_t whole = requestBytes_.value(), lastOfBeat = portBytes_.value() - 1;
+  const int64_t address = outer.rows->address + state.row * outer.rows->pitch + state.column;
+  const int64_t left = state.width - state.column, bytes = std::min(left, whole - (address & (whole - 1)));
+  const FineTime beats = dmaCycles(((address & lastOfBeat) + bytes + lastOfBeat) >> portBytes_.shift());
+  const FineTime step = std::max(beats, vmem.lineTime);
 
-  do {
-    const int64_t address = rows.address + row * rows.pitch + column;
-    const int64_t bytes = std::min(width - column, whole - requestBytes_.remainder(address));
-    beats = dmaCycles(portBytes_.blocks(address, bytes));
-    lines = vmem.lineTime * linesOf(bytes);
-    const FineTime step = std::max(beats, lines);
+  int64_t count = 0;
+  FineTime last = at, answer;
+  if (left >= kShortestBurst * whole && at + step < until && bytes == whole && state.free <= at) {
+    const int64_t room = memory.longestBurst(*outer.stream, address, bytes, at, step);
+    answer = beats + memory.burstAnswer(*outer.stream, bytes);
+    count = buffers.takeInTime(at, step, until, answer, std::min(left, room + whole - 1) >> requestBytes_.shift());
+  }
+  if (count > 0) {
+    last += step * static_cast<uint64_t>(count - 1);
+    memory.serveBurst(bytes, count, last);
+  } else {
+    count = 1;
+    answer = beats + memory.serve(*outer.stream, address, bytes, at);
+    buffers.take(at + answer);
+  }
+  Transfer& transfer = *state.transfer;
+  transfer.done = std::max(transfer.done, last + answer);
+  if (Writes && !transfer.landsWhole) append(sent, state, at, step, bytes, count);
 
-    int64_t count = 0;
-    FineTime answer;
-    if (bytes == whole && width - column >= 2 * whole && at + step < until && free <= at && areRequestsAlike_) {
-      const int64_t room = memory.longestBurst(*outer.stream, address, bytes, at, step);
-      answer = beats + memory.burstAnswer(*outer.stream, bytes);
-      count = buffers.takeInTime(at, step, until, answer, requestBytes_.quotient(std::min(width - column, room + whole - 1)));
-    }
-    if (count > 0) {
-      last = at + step * static_cast<uint64_t>(count - 1);
-      memory.serveBurst(*outer.stream, bytes, count, last);
-    } else {
-      count = 1;
-      last = at;
-      answer = beats + memory.serve(*outer.stream, address, bytes, at);
-      buffers.take(at + answer);
-    }
-    done = std::max(done, last + answer);
-    if (Writes && !transfer.landsWhole) {
-      append(sent, {&transfer, state.index, static_cast<uint32_t>(state.tile), row * width + column,
-                    static_cast<int32_t>(bytes), static_cast<int32_t>(count), at, step});
-    }
-
-    requests += count;
-    column += count * bytes;
-    if (column == width) {
-      column = 0;
-      ++row;
-    }
-    free = std::max(free, last) + dmaCycle_;
-    at = std::max(std::max(free, last + step), buffers.nextFree());
-  } while (row < height && at < until);
-
+  outer.traffic->requests += static_cast<uint64_t>(count);
+  (Writes ? outer.traffic->written : outer.traffic->read) += Bytes(static_cast<uint64_t>(count * bytes));
+  state.column += count * bytes;
+  if (state.column == state.width) {
+    state.column = 0;
+    ++state.row;
+  }
   *outer.port = last + beats;
-  *vmem.port = last + lines;
-  outer.traffic->requests += static_cast<uint64_t>(requests);
-  (Writes ? outer.traffic->written : outer.traffic->read) +=
-      Bytes(static_cast<uint64_t>((row - state.row) * width + column - state.column));
-  state.row = row;
-  state.column = column;
-  state.free = free;
-  transfer.done = done;
+  *vmem.port = last + vmem.lineTime;
+  state.free = std::max(state.free, last) + dmaCycle_;
+  state.ready = std::max(state.free, buffers.nextFree());
+  return std::max(state.ready, last + step);
 }
 
-void RequestScheduler::listActive(const VpuLoad& load) {
+void RequestScheduler::listActive() {
   active_.clear();
+  haveRivals_ = false;
   for (ChannelState& state : channels_) {
     if (!state.hasRequests()) continue;
-    active_.push_back({&state, {}});
+    for (const ChannelState* other : active_) haveRivals_ |= other->sharesPortWith(state);
+    active_.push_back(&state);
+  }
+}
+
+inline void RequestScheduler::shareVmemWith(const VpuLoad& load) {
+  for (ChannelState* state : active_) {
     for (const size_t write : {0U, 1U}) {
-      Leg& leg = state.legs[write];
-      if (leg.rows != nullptr && leg.isVmem())
-        leg.lineTime = lineTimes_[load.freeCycles(superbankIndex(*leg.rows), write != 0)];
+      Leg& leg = state->legs[write];
+      if (leg.isVmem()) leg.lineTime = lineTimes_[load.freeCycles(leg.superbank, write != 0)];
     }
   }
 }
 
 /// The channel that can go first keeps its turn until one that needs the same port could go, or its tile ends.
 /// Channels with other ports are booked afterwards, which the memories allow for.
-void RequestScheduler::issueUntil(FineTime end, const VpuLoad& load, std::vector<Burst>& sent) {
-  listActive(load);
+std::optional<Cycles> RequestScheduler::issueUntil(FineTime end, const VpuLoad& load, std::vector<Burst>& sent) {
+  shareVmemWith(load);
   for (;;) {
     ChannelState* chosen = nullptr;
-    FineTime at = end;
-    for (Active& each : active_) {
-      each.earliest = each.state->earliest();
+    FineTime at = RequestBuffers::kUnknown;
+    for (ChannelState* each : active_) {
+      const FineTime time = each->earliest();
       // Of several, the first after the last turn's channel goes.
-      const bool winsTie = chosen != nullptr && chosen->index <= turn_ && each.state->index > turn_;
-      if (each.earliest < at || (winsTie && each.earliest == at)) {
-        at = each.earliest;
-        chosen = each.state;
+      if (time < at || (time == at && chosen != nullptr && chosen->index <= turn_ && each->index > turn_)) {
+        at = time;
+        chosen = each;
       }
     }
-    if (chosen == nullptr) return;
+    if (chosen == nullptr) return std::nullopt;
+    if (at >= end) return floorCycles(at);
 
     ChannelState& state = *chosen;
     turn_ = state.index;
     FineTime until = end;
-    for (const Active& other : active_) {
-      if (other.state != chosen && other.state->sharesPortWith(state)) until = std::min(until, other.earliest);
+    if (haveRivals_) {
+      for (const ChannelState* other : active_) {
+        if (other != chosen && other->sharesPortWith(state)) until = std::min(until, other->earliest());
+      }
     }
 
-    if (state.row == 0 && state.column == 0) startTile(state, at);
-    if (const Rows* const source = state.legs[0].rows; source != nullptr && source->bytes() != 0) {
-      if (!state.isDirect) {
-        sendSingly(state, at, until, sent);
-      } else if (state.legs[0].isVmem()) {
-        sendDirect<true>(state, at, until, sent);
-      } else {
-        sendDirect<false>(state, at, until, sent);
-      }
-      if (state.row < source->height) continue;
+    if ((state.row | state.column) == 0) startTile(state, at);
+    const auto goesOn = [&](FineTime next) { return (at = next) < until && state.row < state.height; };
+    if (state.height == 0) {
+      // It is all padding.
+    } else if (!state.isDirect) {
+      sendSingly(state, at, until, sent);
+    } else if (state.legs[0].isVmem()) {
+      while (goesOn(sendDirect<true>(state, at, until, sent))) continue;
+    } else {
+      while (goesOn(sendDirect<false>(state, at, until, sent))) continue;
     }
+    if (state.row < state.height) continue;
     endTile(state);
-    listActive(load);
+    listActive();
+    shareVmemWith(load);
   }
 }
 
@@ -304,6 +308,7 @@ void RequestScheduler::answer(const Burst& request, FineTime time) {
     if (space != Space::Vmem && memories_[outerIndex(space)] == nullptr)
       channels_[request.channel].buffers[write].answer(request.buffers[write], time);
   }
+  channels_[request.channel].findReady();
   transfer.done = std::max(transfer.done, time);
   --transfer.unanswered;
 }
@@ -322,9 +327,7 @@ std::optional<Transfer> RequestScheduler::takeCompleted(size_t channel, Cycles n
 
 std::optional<Cycles> RequestScheduler::nextRequest() const {
   FineTime next = RequestBuffers::kUnknown;
-  for (const ChannelState& state : channels_) {
-    if (state.hasRequests()) next = std::min(next, state.earliest());
-  }
+  for (const ChannelState* state : active_) next = std::min(next, state->earliest());
   return next == RequestBuffers::kUnknown ? std::nullopt : std::optional(floorCycles(next));
 }
 

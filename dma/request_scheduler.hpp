@@ -38,7 +38,8 @@ class RequestScheduler {
 
   /// Sends every request that can go before `end`, beside a VPU with that load. Adds to `sent` those whose
   /// data must move at their own time: all that read VMEM, or use a bus.
-  void issueUntil(FineTime end, const VpuLoad& load, std::vector<Burst>& sent);
+  /// Returns what `nextRequest` then would.
+  std::optional<Cycles> issueUntil(FineTime end, const VpuLoad& load, std::vector<Burst>& sent);
   void answer(const Burst& request, FineTime time);
   /// The oldest transfer of the channel, if it is complete by `now`.
   std::optional<Transfer> takeCompleted(size_t channel, Cycles now);
@@ -66,7 +67,8 @@ class RequestScheduler {
     MemoryTraffic* traffic = nullptr;
     RequestStream* stream = nullptr;
     MemoryTiming* memory = nullptr;
-    /// For VMEM: how long a line takes in this window.
+    /// For VMEM: which, and how long a line takes in this window.
+    size_t superbank = 0;
     FineTime lineTime{};
 
     [[nodiscard]] bool isVmem() const { return traffic == nullptr; }
@@ -82,27 +84,33 @@ class RequestScheduler {
     Transfer* transfer = nullptr;
     /// Of that tile. They have no rows if its transfer is empty.
     std::array<Leg, 2> legs;
-    /// The tile goes between VMEM and a memory of our own, so `sendDirect` can time it.
+    /// Of its source, or 0 if that has no bytes.
+    int64_t width = 0, height = 0;
+    /// It goes between VMEM and a memory of our own, so `sendDirect` can time it.
     bool isDirect = false;
-    FineTime free;
+    /// When the channel is free, and when it also has the buffers for its next request.
+    FineTime free, ready;
     /// For reads and for writes; the streams by memory first.
     std::array<RequestBuffers, 2> buffers;
     std::array<std::array<RequestStream, 2>, 2> streams;
 
     [[nodiscard]] bool hasRequests() const { return sent < transfers.size(); }
-    [[nodiscard]] FineTime earliest() const;
+    [[nodiscard]] FineTime earliest() const { return std::max(ready, std::max(*legs[0].port, *legs[1].port)); }
+    void findReady();
     [[nodiscard]] bool sharesPortWith(const ChannelState& other) const;
   };
 
   static size_t outerIndex(Space space) { return space == Space::Dram ? 0 : 1; }
 
   void enterTile(ChannelState& state);
-  void listActive(const VpuLoad& load);
+  void listActive();
+  void shareVmemWith(const VpuLoad& load);
   void startTile(ChannelState& state, FineTime at) const;
   void endTile(ChannelState& state);
   void sendSingly(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent);
+  static void append(std::vector<Burst>& bursts, const ChannelState& state, FineTime at, FineTime step, int64_t bytes, int64_t count);
   template <bool Writes>
-  void sendDirect(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent);
+  FineTime sendDirect(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent);
   [[nodiscard]] FineTime leastTimeLeft(const ChannelState& state) const;
   [[nodiscard]] FineTime dmaCycles(int64_t count) const { return dmaCycle_ * static_cast<uint64_t>(count); }
 
@@ -111,23 +119,22 @@ class RequestScheduler {
   Method method_;
   FineTime dmaCycle_, tileTime_;
   Divisor requestBytes_, portBytes_;
-  /// Every whole request takes the same number of beats.
-  bool areRequestsAlike_;
+  /// A request is whole beats and at most a line of VMEM, and both sizes are powers of two.
+  bool hasPlainSizes_;
   /// How long a line of VMEM takes, by the cycles of a window that the VPU leaves free.
   std::array<FineTime, kRequestWindow.count() + 1> lineTimes_;
   std::array<MemoryTiming*, 2> memories_;
   std::array<MemoryTraffic, 2> traffic_;
 
   std::vector<ChannelState> channels_;
-  /// During `issueUntil`: the channels that have requests, and when each could send its next.
-  struct Active {
-    ChannelState* state;
-    FineTime earliest;
-  };
-  std::vector<Active> active_;
+  /// The channels that have requests, in order, and whether any two of them share a port.
+  std::vector<ChannelState*> active_;
+  bool haveRivals_ = false;
   uint32_t turn_ = 0;
   /// For reads and for writes.
   std::array<FineTime, 2> outerPorts_;
+  /// Of an empty transfer. They are always free.
+  std::array<FineTime, 2> noPorts_;
   std::array<std::array<FineTime, 2>, kMaxSuperbanks> vmemPorts_;
 };
 

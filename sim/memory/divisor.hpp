@@ -16,6 +16,8 @@ class Divisor {
                    : -1) {}
 
   [[nodiscard]] int64_t value() const { return value_; }
+  /// Negative unless it is a power of two.
+  [[nodiscard]] int shift() const { return shift_; }
   /// These take no negative numbers.
   [[nodiscard]] int64_t quotient(int64_t of) const {
     if (shift_ < 0) [[unlikely]] return of / value_;

@@ -27,6 +27,23 @@ MemoryTiming MemoryTiming::l2(const Machine& machine) {
   return timing;
 }
 
-FineTime MemoryTiming::drawJitter(FineTime most) { return FineTime((*jitter_)() % (most.count() + 1)); }
+FineTime MemoryTiming::bookBesideOthers(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival) {
+  if (soleClient_ != kNobody) {
+    Client& sole = clients_[static_cast<size_t>(std::exchange(soleClient_, kNobody))];
+    sole.memoryAlone = memory_;
+    sole.walkerAlone = walker_;
+  }
+  Client& client = clients_[static_cast<size_t>(stream.client)];
+  const auto [work, done, walks] = book(stream, address, bytes, arrival);
+  FineTime doneAlone = client.memoryAlone.add(arrival, work);
+  if (walks) doneAlone = std::max(doneAlone, client.walkerAlone.add(arrival, walk_));
+  if (const FineTime heldFrom = std::max(doneAlone, client.heldUpUntil); done > heldFrom) {
+    client.contention += done - heldFrom;
+    client.heldUpUntil = done;
+  }
+  if (jitter_) return done + FineTime((*jitter_)() % (latency(stream.writes).count() + 1));
+  if (client.memoryAlone == memory_ && client.walkerAlone == walker_) soleClient_ = stream.client;
+  return done;
+}
 
 }  // namespace vpusim

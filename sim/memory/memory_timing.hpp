@@ -34,7 +34,7 @@ class MemoryTiming {
   FineTime serve(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival);
 
   /// A burst is requests of one size for consecutive addresses, which arrive `step` apart. Those that start in
-  /// this many bytes would meet no queue and no new page, and so all take the same time.
+  /// this many bytes would meet no other client, no queue and no new page, and so all take the same time.
   [[nodiscard]] int64_t longestBurst(const RequestStream& stream, int64_t address, int64_t bytes,
                                      FineTime arrival, FineTime step) const;
   /// How long each of those takes.
@@ -42,7 +42,7 @@ class MemoryTiming {
     return transferTime(bytes) + latency(stream.writes);
   }
   /// Books `count` of them, exactly as `serve` would one by one.
-  void serveBurst(const RequestStream& stream, int64_t bytes, int64_t count, FineTime lastArrival);
+  void serveBurst(int64_t bytes, int64_t count, FineTime lastArrival);
 
   /// No answer takes less.
   [[nodiscard]] FineTime latency(bool write) const { return write ? writeLatency_ : readLatency_; }
@@ -59,19 +59,23 @@ class MemoryTiming {
     /// Returns when the work is done. Idle time of up to a window ago can still be used, so the order in
     /// which a window's requests are booked does not make them wait.
     FineTime add(FineTime arrival, FineTime work) {
-      busyUntil_ = std::max(busyUntil_, arrival - std::min(arrival, toFine(kRequestWindow))) + work;
-      return std::max(busyUntil_, arrival + work);
+      unusedFrom_ = std::max(unusedFrom_, arrival) + work;
+      return std::max(unusedFrom_ - kSlack, arrival + work);
     }
     /// For work that arrives no faster than it is done. Only the last arrival can then find the queue idle
     /// for longer than all before it.
     void addBurst(FineTime lastArrival, FineTime work, uint64_t count) {
-      busyUntil_ += work * (count - 1);
+      unusedFrom_ += work * (count - 1);
       add(lastArrival, work);
     }
-    [[nodiscard]] bool isIdleAt(FineTime time) const { return busyUntil_ <= time; }
+    [[nodiscard]] bool isIdleAt(FineTime time) const { return unusedFrom_ <= time + kSlack; }
+    bool operator==(const Queue&) const = default;
 
    private:
-    FineTime busyUntil_;
+    static constexpr FineTime kSlack = toFine(kRequestWindow);
+
+    /// A window after the end of its work. What arrives later finds idle time that can no longer be used.
+    FineTime unusedFrom_ = kSlack;
   };
 
   struct Client {
@@ -84,7 +88,14 @@ class MemoryTiming {
     return FineTime(perKib_.count() * static_cast<uint64_t>(bytes) / kBytesPerKib);
   }
 
-  FineTime drawJitter(FineTime most);
+  struct Booking {
+    FineTime work, done;
+    bool walks = false;
+  };
+  /// In the shared queues.
+  Booking book(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival);
+  /// And in the client's own. Gives when it is done, with any jitter.
+  FineTime bookBesideOthers(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival);
 
   FineTime readLatency_, writeLatency_;
   FineTime perKib_, pageOpen_, walk_;
@@ -93,46 +104,39 @@ class MemoryTiming {
   std::optional<Tlb> tlb_;
   Queue memory_, walker_;
   std::array<Client, kMaxVpus> clients_;
+  /// The client, if any, that nobody else holds up. Its own queues are the shared ones, and are not kept.
+  static constexpr int kNobody = -1;
+  int soleClient_ = kNobody;
   /// Its sequence is the same in every standard library.
   std::optional<std::mt19937_64> jitter_;
 };
 
-[[gnu::always_inline]] inline FineTime MemoryTiming::serve(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival) {
-  Client& client = clients_[static_cast<size_t>(stream.client)];
+[[gnu::always_inline]] inline MemoryTiming::Booking MemoryTiming::book(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival) {
   const int64_t page = pageBytes_.quotient(address);
-  const FineTime work =
-      transferTime(bytes) + (std::exchange(stream.openPage, page) == page ? FineTime() : pageOpen_);
-  FineTime done = memory_.add(arrival, work);
-  FineTime doneAlone = client.memoryAlone.add(arrival, work);
-
-  // Both queues are stages of one pipeline, so the slower of them sets the pace.
+  const FineTime work = transferTime(bytes) + (std::exchange(stream.openPage, page) == page ? FineTime() : pageOpen_);
+  const FineTime done = memory_.add(arrival, work);
   const int64_t translated = Tlb::pageOf(address);
-  if (std::exchange(stream.translatedPage, translated) != translated && tlb_ && !tlb_->lookUp(translated)) {
-    done = std::max(done, walker_.add(arrival, walk_));
-    doneAlone = std::max(doneAlone, client.walkerAlone.add(arrival, walk_));
-  }
+  if (std::exchange(stream.translatedPage, translated) == translated || !tlb_ || tlb_->lookUp(translated)) return {work, done};
+  // Both queues are stages of one pipeline, so the slower of them sets the pace.
+  return {work, std::max(done, walker_.add(arrival, walk_)), true};
+}
 
-  if (const FineTime heldFrom = std::max(doneAlone, client.heldUpUntil); done > heldFrom) {
-    client.contention += done - heldFrom;
-    client.heldUpUntil = done;
-  }
-  const FineTime fixed = latency(stream.writes);
-  if (jitter_) [[unlikely]] done += drawJitter(fixed);
-  return done - arrival + fixed;
+[[gnu::always_inline]] inline FineTime MemoryTiming::serve(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival) {
+  const FineTime done = stream.client == soleClient_ ? book(stream, address, bytes, arrival).done
+                                                     : bookBesideOthers(stream, address, bytes, arrival);
+  return done - arrival + latency(stream.writes);
 }
 
 inline int64_t MemoryTiming::longestBurst(const RequestStream& stream, int64_t address, int64_t bytes,
                                    FineTime arrival, FineTime step) const {
-  if (jitter_ || !memory_.isIdleAt(arrival) || transferTime(bytes) > step ||
+  if (stream.client != soleClient_ || !memory_.isIdleAt(arrival) || transferTime(bytes) > step ||
       pageBytes_.quotient(address) != stream.openPage || Tlb::pageOf(address) != stream.translatedPage)
     return 0;
   return std::min(pageBytes_.value() - pageBytes_.remainder(address), (Tlb::pageOf(address) + 1) * Tlb::kPageBytes - address);
 }
 
-inline void MemoryTiming::serveBurst(const RequestStream& stream, int64_t bytes, int64_t count, FineTime lastArrival) {
-  const FineTime work = transferTime(bytes);
-  memory_.addBurst(lastArrival, work, static_cast<uint64_t>(count));
-  clients_[static_cast<size_t>(stream.client)].memoryAlone.addBurst(lastArrival, work, static_cast<uint64_t>(count));
+inline void MemoryTiming::serveBurst(int64_t bytes, int64_t count, FineTime lastArrival) {
+  memory_.addBurst(lastArrival, transferTime(bytes), static_cast<uint64_t>(count));
 }
 
 }  // namespace vpusim

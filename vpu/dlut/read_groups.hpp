@@ -6,6 +6,7 @@
 #include <span>
 
 #include "sim/vmem_map.hpp"
+#include "vpu/isa/semantics/datapath.hpp"
 
 namespace vpusim::vpu {
 
@@ -34,6 +35,13 @@ class ReadGroups {
   /// By its low bits: the halfword that was last read, under the number of the group that read it.
   std::array<uint32_t, 4096> latest_{};
   uint32_t stamp_ = 0;
+  /// A group that is another one moved by whole banks takes as long, and regular lookups make many such.
+  struct Pattern {
+    /// From the bank of its first read.
+    std::array<uint32_t, isa::kBanks> offsets{};
+    uint32_t cycles = 1;
+  };
+  std::array<Pattern, 64> patterns_{};
   std::array<uint64_t, kMaxSuperbanks> cycles_{};
 };
 

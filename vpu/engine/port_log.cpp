@@ -4,6 +4,7 @@
 #include <cassert>
 
 #include "vpu/engine/replay/walk.hpp"
+#include <utility>
 
 namespace vpusim::vpu {
 
@@ -18,11 +19,21 @@ void PortLog::restart(bool isBusy) {
   unread_ = ports_.log = isBusy ? uses_.get() : nullptr;
   counted_ = ports_.accesses;
   lastUnfrozen_ = UINT64_MAX;
-  replays_.clear();
+  walks_.clear();
+  replayed_.clear();
 }
 
 void PortLog::addReplay(const std::shared_ptr<const Walk>& walk, size_t from, size_t to, Cycles origin) {
-  if (ports_.log != nullptr) replays_.push_back({walk, from, to, origin});
+  if (ports_.log == nullptr) return;
+  walks_.push_back(walk);
+  for (size_t port = 0; port < walk->portUses.size(); ++port) {
+    for (size_t superbank = 0; superbank < kMaxSuperbanks; ++superbank) {
+      const auto useAt = [&](size_t checkpoint) {
+        return walk->portUses[port][superbank].data() + walk->checkpoints[checkpoint].accesses[port][superbank];
+      };
+      if (useAt(from) != useAt(to)) replayed_.push_back({port, superbank, origin, useAt(from), useAt(to)});
+    }
+  }
 }
 
 void PortLog::readUpTo(Cycles cycle) {
@@ -35,29 +46,25 @@ void PortLog::readUpTo(Cycles cycle) {
   }
 }
 
-uint64_t PortLog::Replay::usesBefore(Cycles cycle, isa::Port port, size_t superbank) const {
-  const auto index = static_cast<size_t>(port);
-  const Walk::Checkpoint &start = walk->checkpoints[from], &end = walk->checkpoints[to];
-  if (cycle <= origin + Cycles(start.cycle)) return 0;
-  const uint32_t* const issues = walk->portUses[index][superbank].data();
-  const uint32_t *const first = issues + start.accesses[index][superbank], *const last =
-                                                                               issues +
-                                                                               end.accesses[index][superbank];
-  if (cycle >= origin + Cycles(end.cycle)) return static_cast<uint64_t>(last - first);
-  return static_cast<uint64_t>(std::lower_bound(first, last, (cycle - origin).count()) - first);
+uint64_t PortLog::Replayed::usesBefore(Cycles cycle) {
+  const uint64_t within = (std::max(cycle, origin) - origin).count();
+  if (found == last || *found >= within) return static_cast<uint64_t>(found - first);
+  constexpr ptrdiff_t kSlack = 2;
+  const uint32_t* next = found + std::clamp<ptrdiff_t>(pace - kSlack, 1, last - found);
+  if (next[-1] >= within) next = std::lower_bound(found, next, within);
+  for (ptrdiff_t step = 0; step < 2 * kSlack && next != last && *next < within; ++step) ++next;
+  if (next != last && *next < within) next = std::lower_bound(next, last, within);
+  pace = next - std::exchange(found, next);
+  return static_cast<uint64_t>(found - first);
 }
 
 VmemAccesses PortLog::accessesBefore(Cycles cycle) {
   if (ports_.log != nullptr) readUpTo(cycle);
   const isa::ByPort<uint64_t>& counted = ports_.log != nullptr ? counted_ : ports_.accesses;
   VmemAccesses sums;
-  for (size_t superbank = 0; superbank < sums.size(); ++superbank) {
-    SuperbankAccesses& sum = sums[superbank] = {counted[0][superbank], counted[1][superbank]};
-    for (const Replay& replay : replays_) {
-      sum.reads += replay.usesBefore(cycle, isa::Port::Read, superbank);
-      sum.writes += replay.usesBefore(cycle, isa::Port::Write, superbank);
-    }
-  }
+  for (size_t superbank = 0; superbank < sums.size(); ++superbank) sums[superbank] = {counted[0][superbank], counted[1][superbank]};
+  for (Replayed& each : replayed_)
+    (each.port == 0 ? sums[each.superbank].reads : sums[each.superbank].writes) += each.usesBefore(cycle);
   return sums;
 }
 

@@ -28,12 +28,16 @@ class PortLog {
   VmemAccesses accessesBefore(Cycles cycle);
 
  private:
-  struct Replay {
-    std::shared_ptr<const Walk> walk;
-    size_t from, to;
+  /// The uses of one port in one replay: a cycle of its walk for each.
+  struct Replayed {
+    size_t port, superbank;
     Cycles origin;
+    const uint32_t *first, *last;
+    /// The last answer, and how far that was from the one before. A loop keeps its pace.
+    const uint32_t* found = first;
+    ptrdiff_t pace = 0;
 
-    [[nodiscard]] uint64_t usesBefore(Cycles cycle, isa::Port port, size_t superbank) const;
+    uint64_t usesBefore(Cycles cycle);
   };
 
   void readUpTo(Cycles cycle);
@@ -41,7 +45,8 @@ class PortLog {
   isa::VmemPorts& ports_;
   size_t capacity_;
   std::unique_ptr<isa::PortUse[]> uses_;
-  std::vector<Replay> replays_;
+  std::vector<std::shared_ptr<const Walk>> walks_;
+  std::vector<Replayed> replayed_;
   /// The first use that has not been read, and the sum of all before it.
   const isa::PortUse* unread_ = nullptr;
   isa::ByPort<uint64_t> counted_{};
