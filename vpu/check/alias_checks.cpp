@@ -13,6 +13,28 @@ bool shareBytes(uint32_t first, uint32_t firstBytes, uint32_t second, uint32_t s
 
 }  // namespace
 
+void AliasChecks::Window::widen(const Made& made) {
+  latest_ = std::max(latest_, made.turn);
+  begin_ = std::min(begin_, made.address);
+  end_ = std::max(end_, made.address + made.bytes);
+}
+
+void AliasChecks::Window::add(const Made& made) {
+  accesses_.push_back(made);
+  widen(made);
+}
+
+void AliasChecks::Window::dropBefore(uint64_t iteration) {
+  std::erase_if(accesses_, [&](const Made& each) { return each.turn.first < iteration; });
+  begin_ = UINT32_MAX;
+  end_ = 0;
+  for (const Made& each : accesses_) widen(each);
+}
+
+bool AliasChecks::Window::mayHaveOvertaken(const Made& made) const {
+  return latest_ > made.turn && made.address < end_ && begin_ < made.address + made.bytes;
+}
+
 AliasChecks::AliasChecks(Reporter& reporter, const Objects& objects)
     : reporter_(reporter), objects_(objects) {
   for (const isa::Packet& packet : reporter.core.executable.packets) {
@@ -30,8 +52,8 @@ void AliasChecks::count(const isa::Instruction& instruction) {
   Body& body = bodies_.at(instruction.body);
   if (body.runs[instruction.bodyPosition - 1]++ != body.complete || --body.waiting > 0) return;
   // This packet may still hold accesses of the iteration that it completes.
-  for (std::deque<Made>* made : {&body.loads, &body.stores})
-    std::erase_if(*made, [&](const Made& each) { return each.turn.first < body.complete; });
+  body.loads.dropBefore(body.complete);
+  body.stores.dropBefore(body.complete);
   body.waiting = static_cast<size_t>(std::ranges::count(body.runs, ++body.complete));
 }
 
@@ -59,8 +81,9 @@ void AliasChecks::checkOrder(const Access& access) {
     made.stepBytes =
         std::min(std::max(previous, access.address) - std::min(previous, access.address), access.bytes);
 
-  const auto compareWith = [&](const std::deque<Made>& others) {
-    for (const Made& other : others) {
+  const auto compareWith = [&](const Window& others) {
+    if (!others.mayHaveOvertaken(made)) return;
+    for (const Made& other : others.accesses()) {
       if (other.turn > made.turn && shareBytes(other.address, other.bytes, made.address, made.bytes))
         judge({made, other});
     }
@@ -72,7 +95,7 @@ void AliasChecks::checkOrder(const Access& access) {
       if (made.turn > swap.early.turn) report(swap, true);
     }
   }
-  (access.writes ? body.stores : body.loads).push_back(made);
+  (access.writes ? body.stores : body.loads).add(made);
 }
 
 void AliasChecks::judge(const Swap& swap) {

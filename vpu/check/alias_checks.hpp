@@ -36,6 +36,23 @@ class AliasChecks {
     /// The bytes up to where its next load starts. A wider load usually drops the rest, or reads it again.
     uint32_t stepBytes = 0;
   };
+  /// A transposed access comes lane by lane, so the bounds spare most accesses a long search.
+  class Window {
+   public:
+    void add(const Made& made);
+    void dropBefore(uint64_t iteration);
+    /// False if none of them has overtaken `made` at its bytes.
+    [[nodiscard]] bool mayHaveOvertaken(const Made& made) const;
+
+    [[nodiscard]] const std::deque<Made>& accesses() const { return accesses_; }
+
+   private:
+    void widen(const Made& made);
+
+    std::deque<Made> accesses_;
+    Turn latest_;
+    uint32_t begin_ = UINT32_MAX, end_ = 0;
+  };
   struct Body {
     /// By position.
     std::vector<uint64_t> runs;
@@ -44,7 +61,7 @@ class AliasChecks {
     uint64_t complete = 0;
     size_t waiting = 0;
     /// Those that an earlier access may still follow.
-    std::deque<Made> loads, stores;
+    Window loads, stores;
   };
   struct Swap {
     Made late, early;
