@@ -100,6 +100,7 @@ const std::map<std::string, LaneModel> kLaneModels{
     {"remu", LANE(word(x.a) % word(x.b))},
 
     {"replicate", LANE(x.a)},
+    {"replicateu", LANE(word(x.a))},
     {"vsel", LANE(x.a != 0 ? x.b : x.c)},
     {"vandl", LANE(x.a != 0 && x.b != 0)},
     {"vorl", LANE(x.a != 0 || x.b != 0)},

@@ -309,6 +309,14 @@ void addSelections(const Rows& rows) {
            lanewise<V, S>([](auto a) { return a; }), "$V replicate$x(int a)")
       .is(byWidth<V>(Opcode::ReplicateB, Opcode::ReplicateH, Opcode::ReplicateW))
       .uses(Usage::Anywhere, {0});
+  // Only a word's lane is wider than a scalar.
+  if constexpr (sizeof(ElementOf<V>) == sizeof(uint32_t)) {
+    rows.add("replicateu.w", kVectorAlu, Inferred,
+             "{a} in every lane, zero-extended, as NVIDIA's minmaxloc and NCI operators need",
+             does([](V& d, uint32_t a) { std::ranges::fill(d.lanes, V::wrap(int64_t{a})); }),
+             "vintx replicatew(unsigned a)")
+        .uses(Usage::Anywhere, {0});
+  }
 }
 
 }  // namespace

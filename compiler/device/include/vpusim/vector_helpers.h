@@ -32,6 +32,14 @@ VPUSIM_INTRINSIC uint64_t mulwl_u(uint32_t a, uint32_t b) { return uint64_t{a} *
 /// The whole product of a signed and an unsigned word.
 VPUSIM_INTRINSIC int64_t mulwl_su(int32_t a, uint32_t b) { return int64_t{a} * b; }
 
+/// Zero-extended, like an `unsigned`.
+VPUSIM_INTRINSIC vintx replicatew(unsigned long a) { return replicatew(static_cast<unsigned>(a)); }
+/// Any other scalar is converted to an `int`.
+template <class Scalar>
+VPUSIM_INTRINSIC vintx replicatew(const Scalar& a) {
+  return replicatew(static_cast<int>(a));
+}
+
 #include <vpusim/memory_types.h>
 
 namespace __vpu {
