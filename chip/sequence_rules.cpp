@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/abi/dataflow_layout.h"
 #include "support/input/text.hpp"
 #include "vpu/engine/places.hpp"
 
@@ -24,10 +25,17 @@ int64_t largestAdvanceOf(const dma::SequenceChannel& sequence) {
   return largest;
 }
 
+bool isClosed(const dma::Channel& channel, const dma::VmemReader& readVmem) {
+  abi::SequenceLayout handler{};
+  if (channel.handlerBytes.count() != sizeof handler) return false;
+  readVmem(channel.handler, &handler, sizeof handler);
+  return handler.isClosed != 0;
+}
+
 }  // namespace
 
 std::vector<Diagnosis> breachesOfSequences(const ProgramLaunch& program, const dma::Engine& engine,
-                                           bool hasReturned) {
+                                           const dma::VmemReader& readVmem, bool hasReturned) {
   std::vector<Diagnosis> all;
   for (size_t index = 0; index < program.dataflows->channels.size(); ++index) {
     const dma::Channel& channel = program.dataflows->channels[index];
@@ -44,13 +52,13 @@ std::vector<Diagnosis> breachesOfSequences(const ProgramLaunch& program, const d
                       formatCount(static_cast<uint64_t>(advance))));
     }
     const uint64_t triggers = engine.triggersOf(index);
-    if (!hasReturned || (triggers > 0 && engine.isAtStart(index))) continue;
+    if (!hasReturned || (triggers > 0 ? engine.isAtStart(index) : isClosed(channel, readVmem))) continue;
     add(DiagnosisKind::SequenceUnfinished,
         fmt::format(
             "dataflow '{}' {}, and on the chip a program is not complete until each is triggered to its end",
             channel.name,
             triggers == 0
-                ? "is never triggered"
+                ? "is neither triggered nor closed"
                 : fmt::format("is left partway after {} trigger{}", triggers, triggers == 1 ? "" : "s")));
   }
   return all;

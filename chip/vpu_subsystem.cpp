@@ -165,7 +165,12 @@ void VpuSubsystem::diagnose(ProgramRecord& record) const {
       add(vpu::breachesOfOperations(*program_->executable, factsOf(*program_), outcome));
     add(outcome.guesses);
     add(vpu::breachesOfSizes(*program_->executable, outcome));
-    add(breachesOfSequences(*program_, dma_, !outcome.fault));
+    const auto readVmem = [this](VmemAddress address, void* to, size_t count) {
+      std::vector<uint8_t> bytes(count);
+      accessVmem(tlm::TLM_READ_COMMAND, address, bytes);
+      std::ranges::copy(bytes, static_cast<uint8_t*>(to));
+    };
+    add(breachesOfSequences(*program_, dma_, readVmem, !outcome.fault));
   }
   for (const std::string& guess : program_->dataflows->guesses)
     found.push_back(makeDiagnosis(DiagnosisKind::Guess, guess));

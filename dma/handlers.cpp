@@ -118,7 +118,7 @@ HandlerContents sequenceHandler(const Channel& channel, const SequenceChannel& s
   const auto count = wordOf(std::ssize(sequence.descriptors));
   requireWithin(channel.name, "the number of transfers", count, 1, abi::kMaxSequenceTransfers);
   FirstSequenceLayout first{headOf(channel), count, {}};
-  abi::SequenceLayout layout{headOf(channel), count, {}, {}};
+  abi::SequenceLayout layout{headOf(channel), static_cast<int16_t>(count), 0, {}, {}};
   for (size_t i = 0; i < sequence.descriptors.size(); ++i) {
     const Descriptor& each = sequence.descriptors[i];
     first.entries[i] = {{addressOf(each.source), wordOf(each.source.pitch)},

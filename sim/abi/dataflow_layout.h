@@ -92,7 +92,9 @@ inline constexpr int kMaxSequenceTransfers = 32;
 
 struct SequenceLayout {
   HandlerHead head;
-  int32_t transferCount;
+  int16_t transferCount;
+  /// Set by Close, which also completes a sequence that was never triggered.
+  uint16_t isClosed;
   uint8_t pixelShifts[kMaxSequenceTransfers];
   SequenceEntry entries[kMaxSequenceTransfers];
 };

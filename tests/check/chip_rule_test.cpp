@@ -93,9 +93,14 @@ TEST_F(ChipRuleTest, ASyncOnASequenceThatWasNeverTriggered) {
 }
 
 TEST_F(ChipRuleTest, ASequenceMustBeTriggeredToItsEnd) {
-  for (const int times : {0, 2, 4})
+  for (const int times : {2, 4})
     expectBreaches(triggering(times), {"sequence_unfinished 1 h"}, sequenceJob());
   expectBreaches(triggering(6), {}, sequenceJob());
+}
+
+TEST_F(ChipRuleTest, ASequenceThatIsNotNeededMustStillBeClosed) {
+  expectBreaches(triggering(0), {}, sequenceJob());
+  expectBreaches(triggering(0, "if (one) return 0;"), {"sequence_unfinished 1 h"}, sequenceJob());
 }
 
 TEST_F(ChipRuleTest, ASequenceAdvancesByAtMostFourMib) {

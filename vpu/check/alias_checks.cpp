@@ -78,8 +78,8 @@ void AliasChecks::checkOrder(const Access& access) {
   Made made{access, {body.runs[position] - 1, position}, access.bytes};
   const uint32_t previous = std::exchange(body.latestAddresses[position], access.address);
   if (!access.writes && previous != access.address)
-    made.stepBytes =
-        std::min(std::max(previous, access.address) - std::min(previous, access.address), access.bytes);
+    made.stepBytes = std::min({std::max(previous, access.address) - std::min(previous, access.address),
+                               access.bytes, access.wantedBytes});
 
   const auto compareWith = [&](const Window& others) {
     if (!others.mayHaveOvertaken(made)) return;
@@ -136,8 +136,8 @@ void AliasChecks::report(const Swap& swap, bool isCertain) {
             "The compiler took them to be apart, as {}",
             kindOf(swap.early), kindOf(swap.late),
             isa::userLocation(reporter_.core.executable, swap.late.instruction->location).line,
-            swap.early.turn.first == swap.late.turn.first ? "its own" : "an earlier", symbol,
-            isCertain ? "" : ", in lanes beyond the load's step; that is a bug unless they are dropped",
+            swap.early.turn.first == swap.late.turn.first ? "its own or an earlier" : "an earlier", symbol,
+            isCertain ? "" : ", in lanes that the load may not need; that is a bug unless they are dropped",
             isa::describe(assumption != nullptr ? assumption->reason
                                                 : isa::AliasAssumption::Reason::Pipelining)),
         .symbol = symbol};

@@ -18,6 +18,8 @@ class AliasChecks {
     uint32_t address = 0, bytes = 0, elementBytes = 0;
     /// Through an AGEN whose walk has ended, as in the iterations that round a trip count up.
     bool isSurplus = false;
+    /// Of a load: beyond these bytes, the way in which it is used suggests lanes that the kernel drops.
+    uint32_t wantedBytes = UINT32_MAX;
   };
 
   AliasChecks(Reporter& reporter, const Objects& objects);

@@ -24,6 +24,16 @@ Unsound reasonIn(Shadow::Flags flags) {
   return (flags & Shadow::kReleased) != 0 ? Unsound::Released : Unsound::Retired;
 }
 
+/// How much of a vector load's line the kernel may be taken to use, once its AGEN has stepped. A permuting
+/// load picks its elements, and the last load of a row runs on past the row's end.
+uint32_t bytesWantedBy(const isa::Instruction& load, uint32_t address, const isa::Agen& agen) {
+  if (load.operation->latency == isa::LatencyClass::VectorLookup) return 0;
+  if (agen.i1 != 0 || agen.exhausted != 0) return UINT32_MAX;
+  const uint32_t next = agen.wrapped(agen.a);
+  if (next >= address) return next - address;
+  return agen.n1 == 1 ? address - next : 0;
+}
+
 }  // namespace
 
 MemorySite::MemorySite(const isa::Instruction& instruction, const Objects& objects)
@@ -166,7 +176,12 @@ void MemoryChecks::onAccess(MemorySite& site, isa::Port port, uint32_t address, 
           ? std::min(bytes, 4U)
           : std::clamp(isLine || site.isScattered ? bytes : bytes / site.elements, 1U, site.largestElement);
   if (isLine) bytes = std::min(site.elements * bytes, kVmemLineBytes);
-  if (!aliases.onAccess({&site.instruction, writes, address, bytes, elementBytes, site.isSurplus})) return;
+  AliasChecks::Access access{&site.instruction, writes, address, bytes, elementBytes, site.isSurplus};
+  if (isLine && site.agen) {
+    access.wantedBytes = bytesWantedBy(site.instruction, address,
+                                       reporter_.core.registers.agen[static_cast<size_t>(*site.agen)]);
+  }
+  if (!aliases.onAccess(access)) return;
   bool isNewWalk = false;
   if (!std::exchange(site.hasAccessed, true)) {
     isNewWalk = findHome(site, address);

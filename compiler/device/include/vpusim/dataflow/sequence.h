@@ -50,8 +50,11 @@ static inline void cupvaSQDFSync(SequenceDataFlowHandler** handlers, uint32_t co
   for (uint32_t i = 0; i < count; ++i) cupvaSQDFSync(*handlers[i]);
 }
 
-/// Waits for the last transfer.
-static inline void cupvaSQDFClose(SequenceDataFlowHandler& handler) { vpusim::device::drain(handler.head); }
+/// Waits for the last transfer. The sequence must be at its end, or never have been triggered.
+static inline void cupvaSQDFClose(SequenceDataFlowHandler& handler) {
+  handler.isClosed = 1;
+  vpusim::device::drain(handler.head);
+}
 
 /// Gives a transfer new addresses, and perhaps pitches, from the next FlushAndTrig on.
 static inline void cupvaSQDFUpdateAddr(SequenceDataFlowHandler& handler, int32_t index, uint64_t source,
