@@ -1,8 +1,10 @@
 #include "vpu/engine/system_unit.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "sim/abi/performance_counters.h"
+#include "sim/abi/sampler_layout.h"
 #include "vpu/engine/device_text.hpp"
 #include "vpu/engine/observer.hpp"
 #include "vpu/engine/places.hpp"
@@ -50,11 +52,14 @@ void SystemUnit::act(const CoreOperation& operation) {
     case isa::Action::AwaitPrefetch: fetch_.awaitPrefetch(run().last); break;
     case isa::Action::StartDlut:
       awaitDlut();
+      noteUnknownTaskBits(operation);
       work_.surroundings.startDlut(*operation.sources[0]);
       timeline_.synchronize(timeline_.lastIssue());
       break;
     case isa::Action::AwaitDlut: awaitDlut(); break;
-    case isa::Action::Note: noteGuess(operation); break;
+    case isa::Action::Note:
+      noteGuess(operation, readDeviceString(work_.datapath.vmem, {run().last}, *operation.sources[0]));
+      break;
     default: break;
   }
 }
@@ -88,10 +93,24 @@ uint64_t SystemUnit::performanceCounter(uint32_t number) {
   }
 }
 
-void SystemUnit::noteGuess(const CoreOperation& operation) {
+void SystemUnit::noteUnknownTaskBits(const CoreOperation& start) {
+  // A list may be a ring.
+  constexpr int kMostTasks = 256;
+  const isa::Vmem& vmem = work_.datapath.vmem;
+  abi::SamplerLayout task{};
+  task.next = *start.sources[0];
+  for (int count = 0; count < kMostTasks && task.task_info == 0 && vmem.holds(task.next, sizeof task);
+       ++count)
+    std::memcpy(&task, &vmem[task.next], sizeof task);
+  if (task.task_info != 0)
+    noteGuess(
+        start,
+        "a sampler's task_info has no effect, as its bits are not published; results may differ on a board");
+}
+
+void SystemUnit::noteGuess(const CoreOperation& operation, const std::string& message) {
   constexpr size_t kMostGuesses = 32;
   std::vector<Diagnosis>& guesses = work_.outcome.guesses;
-  const std::string message = readDeviceString(work_.datapath.vmem, {run().last}, *operation.sources[0]);
   if (guesses.size() >= kMostGuesses || std::ranges::count(guesses, message, &Diagnosis::message) > 0) return;
   Diagnosis& guess = guesses.emplace_back(makeDiagnosis(DiagnosisKind::Guess, message));
   guess.setPlace(placeOf(work_.program.executable(), run().last, operation.location));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "vpu/engine/fetch.hpp"
 
@@ -34,7 +35,8 @@ class SystemUnit {
   void awaitDlut();
   void skipPolling(const CoreOperation& test);
   void print(const CoreOperation& operation);
-  void noteGuess(const CoreOperation& operation);
+  void noteUnknownTaskBits(const CoreOperation& start);
+  void noteGuess(const CoreOperation& operation, const std::string& message);
   [[noreturn]] void failWaiting(const CoreOperation& operation) const;
 
   const Workplace& work_;
