@@ -128,6 +128,8 @@ const std::map<std::string, LaneModel> kLaneModels{
     {"vor3", LANE(x.a | x.b | x.c)},
     {"vshiftadd", LANE(shifted(x.a, x.b) + x.c)},
     {"vshiftor", LANE(shifted(x.a, x.b) | x.c)},
+    {"vcmpeqor", LANE(x.a == x.b || x.c != 0)},
+    {"vcmpneor", LANE(x.a != x.b || x.c != 0)},
     {"vcmpltor", LANE(x.a < x.b || x.c != 0)},
     {"vcmpleor", LANE(x.a <= x.b || x.c != 0)},
     {"vcmpltand", LANE(x.a < x.b && x.c != 0)},

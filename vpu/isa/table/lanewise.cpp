@@ -163,6 +163,10 @@ void addCombinedComparisons(const Rows& rows) {
              [](auto a, auto b, auto c) { return (a < b) | (c != 0); });
   addTernary(rows, "vcmpleor", "vCmpLE_orL", either,
              [](auto a, auto b, auto c) { return (a <= b) | (c != 0); });
+  addTernary(rows, "vcmpeqor", "vCmpEQ_orL", either,
+             [](auto a, auto b, auto c) { return (a == b) | (c != 0); });
+  addTernary(rows, "vcmpneor", "vCmpNE_orL", either,
+             [](auto a, auto b, auto c) { return (a != b) | (c != 0); });
   addTernary(rows, "vcmpltand", "vCmpLT_andL", both,
              [](auto a, auto b, auto c) { return (a < b) & (c != 0); });
   addTernary(rows, "vcmpleand", "vCmpLE_andL", both,
