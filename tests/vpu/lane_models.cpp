@@ -100,6 +100,7 @@ const std::map<std::string, LaneModel> kLaneModels{
     {"remu", LANE(word(x.a) % word(x.b))},
 
     {"replicate", LANE(x.a)},
+    {"replicateu", LANE(word(x.a))},
     {"vsel", LANE(x.a != 0 ? x.b : x.c)},
     {"vandl", LANE(x.a != 0 && x.b != 0)},
     {"vorl", LANE(x.a != 0 || x.b != 0)},
@@ -127,6 +128,8 @@ const std::map<std::string, LaneModel> kLaneModels{
     {"vor3", LANE(x.a | x.b | x.c)},
     {"vshiftadd", LANE(shifted(x.a, x.b) + x.c)},
     {"vshiftor", LANE(shifted(x.a, x.b) | x.c)},
+    {"vcmpeqor", LANE(x.a == x.b || x.c != 0)},
+    {"vcmpneor", LANE(x.a != x.b || x.c != 0)},
     {"vcmpltor", LANE(x.a < x.b || x.c != 0)},
     {"vcmpleor", LANE(x.a <= x.b || x.c != 0)},
     {"vcmpltand", LANE(x.a < x.b && x.c != 0)},

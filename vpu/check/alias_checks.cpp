@@ -13,6 +13,28 @@ bool shareBytes(uint32_t first, uint32_t firstBytes, uint32_t second, uint32_t s
 
 }  // namespace
 
+void AliasChecks::Window::widen(const Made& made) {
+  latest_ = std::max(latest_, made.turn);
+  begin_ = std::min(begin_, made.address);
+  end_ = std::max(end_, made.address + made.bytes);
+}
+
+void AliasChecks::Window::add(const Made& made) {
+  accesses_.push_back(made);
+  widen(made);
+}
+
+void AliasChecks::Window::dropBefore(uint64_t iteration) {
+  std::erase_if(accesses_, [&](const Made& each) { return each.turn.first < iteration; });
+  begin_ = UINT32_MAX;
+  end_ = 0;
+  for (const Made& each : accesses_) widen(each);
+}
+
+bool AliasChecks::Window::mayHaveOvertaken(const Made& made) const {
+  return latest_ > made.turn && made.address < end_ && begin_ < made.address + made.bytes;
+}
+
 AliasChecks::AliasChecks(Reporter& reporter, const Objects& objects)
     : reporter_(reporter), objects_(objects) {
   for (const isa::Packet& packet : reporter.core.executable.packets) {
@@ -30,8 +52,8 @@ void AliasChecks::count(const isa::Instruction& instruction) {
   Body& body = bodies_.at(instruction.body);
   if (body.runs[instruction.bodyPosition - 1]++ != body.complete || --body.waiting > 0) return;
   // This packet may still hold accesses of the iteration that it completes.
-  for (std::deque<Made>* made : {&body.loads, &body.stores})
-    std::erase_if(*made, [&](const Made& each) { return each.turn.first < body.complete; });
+  body.loads.dropBefore(body.complete);
+  body.stores.dropBefore(body.complete);
   body.waiting = static_cast<size_t>(std::ranges::count(body.runs, ++body.complete));
 }
 
@@ -56,11 +78,12 @@ void AliasChecks::checkOrder(const Access& access) {
   Made made{access, {body.runs[position] - 1, position}, access.bytes};
   const uint32_t previous = std::exchange(body.latestAddresses[position], access.address);
   if (!access.writes && previous != access.address)
-    made.stepBytes =
-        std::min(std::max(previous, access.address) - std::min(previous, access.address), access.bytes);
+    made.stepBytes = std::min({std::max(previous, access.address) - std::min(previous, access.address),
+                               access.bytes, access.wantedBytes});
 
-  const auto compareWith = [&](const std::deque<Made>& others) {
-    for (const Made& other : others) {
+  const auto compareWith = [&](const Window& others) {
+    if (!others.mayHaveOvertaken(made)) return;
+    for (const Made& other : others.accesses()) {
       if (other.turn > made.turn && shareBytes(other.address, other.bytes, made.address, made.bytes))
         judge({made, other});
     }
@@ -72,7 +95,7 @@ void AliasChecks::checkOrder(const Access& access) {
       if (made.turn > swap.early.turn) report(swap, true);
     }
   }
-  (access.writes ? body.stores : body.loads).push_back(made);
+  (access.writes ? body.stores : body.loads).add(made);
 }
 
 void AliasChecks::judge(const Swap& swap) {
@@ -113,8 +136,8 @@ void AliasChecks::report(const Swap& swap, bool isCertain) {
             "The compiler took them to be apart, as {}",
             kindOf(swap.early), kindOf(swap.late),
             isa::userLocation(reporter_.core.executable, swap.late.instruction->location).line,
-            swap.early.turn.first == swap.late.turn.first ? "its own" : "an earlier", symbol,
-            isCertain ? "" : ", in lanes beyond the load's step; that is a bug unless they are dropped",
+            swap.early.turn.first == swap.late.turn.first ? "its own or an earlier" : "an earlier", symbol,
+            isCertain ? "" : ", in lanes that the load may not need; that is a bug unless they are dropped",
             isa::describe(assumption != nullptr ? assumption->reason
                                                 : isa::AliasAssumption::Reason::Pipelining)),
         .symbol = symbol};
