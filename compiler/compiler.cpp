@@ -1,6 +1,7 @@
 #include "compiler/compiler.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cassert>
 #include <set>
 
@@ -19,6 +20,8 @@
 
 namespace vpusim::compiler {
 namespace {
+
+constexpr std::array kWiderReserves{10, 16};
 
 /// Lets a saved profile show the source, wherever it is read.
 void embedSources(isa::Executable& executable, const CompileRequest& request,
@@ -47,14 +50,45 @@ void runProven(Function& function, Pass pass) {
   requireSameDataflow(before, function);
 }
 
-void scheduleAndAllocate(Function& function, const isa::Target& target) {
-  runProven(function, [&] { saveLoopValuesAroundCalls(function); });
-  scheduleBlocks(function, target);
+/// Returns whether it has spilled, and has had to add code to an innermost loop that is not pipelined.
+bool scheduleAndAllocateWith(int reserve, Function& function, const isa::Target& target) {
+  std::vector<BlockId> watched = function.layout;
+  std::erase_if(watched, [&](BlockId id) {
+    const Block& block = function.blocks[id];
+    return block.scheduled || !block.loop || !function.loops[*block.loop].innermost;
+  });
+  const uint32_t spilledBefore = function.spilledValues;
+  scheduleBlocks(function, target, reserve);
   runProven(function, [&] {
     allocateRegisters(function, target);
     buildFrame(function);
   });
+  const bool grew = std::ranges::any_of(watched, [&](BlockId id) { return !function.blocks[id].scheduled; });
   scheduleBlocks(function, target);
+  return grew && function.spilledValues > spilledBefore;
+}
+
+double estimatedCycles(const Function& function) {
+  double total = 0;
+  for (const BlockId id : function.layout) {
+    const Block& block = function.blocks[id];
+    if (!block.instructions.empty()) total += block.frequency() * (block.instructions.back().cycle + 1);
+  }
+  return total;
+}
+
+/// Values that live around a loop's back edge can need more colours than are ever live at once. So where a loop
+/// spills, schedules that leave more registers free are tried too, and the fastest is kept.
+void scheduleAndAllocate(Function& function, const isa::Target& target) {
+  runProven(function, [&] { saveLoopValuesAroundCalls(function); });
+  const Function unscheduled = function;
+  bool spills = scheduleAndAllocateWith(kUsualReserve, function, target);
+  for (const int reserve : kWiderReserves) {
+    if (!spills) break;
+    Function attempt = unscheduled;
+    spills = scheduleAndAllocateWith(reserve, attempt, target);
+    if (estimatedCycles(attempt) < estimatedCycles(function)) function = std::move(attempt);
+  }
 }
 
 CompileResult finish(SelectedProgram& program, const CompileRequest& request, const isa::Target& target,

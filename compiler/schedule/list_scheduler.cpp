@@ -14,17 +14,15 @@ namespace {
 
 /// How far past the first unplaced instruction to look. It keeps the time linear in a block's length.
 constexpr size_t kLookAhead = 400;
-/// Colouring cannot always use the last register, and a reload needs one.
-constexpr int kReserve = 2;
 
 /// The virtual registers in use, as instructions are placed.
 class Pressure {
  public:
   Pressure(const DependenceGraph& graph, const BlockBoundary& live, const RegisterClasses& classes,
-           const isa::Target& target)
+           const isa::Target& target, int reserve)
       : reads_(graph.after.size()),
         writes_(graph.after.size()),
-        room_(RegisterDemand::capacity(target, kReserve)) {
+        room_(RegisterDemand::capacity(target, reserve)) {
     for (const Register reg : live.atStart) room_.add(classes.homesOf(reg), isVirtual(reg) ? -1 : 0);
     for (const RegisterValue& value : graph.values) {
       if (!isVirtual(value.reg)) continue;
@@ -71,12 +69,12 @@ class Pressure {
 class ListScheduler {
  public:
   ListScheduler(const Block& block, const BlockBoundary& live, const RegisterClasses& classes,
-                const isa::Target& target)
+                const isa::Target& target, int reserve)
       : code_(block.instructions),
         graph_(code_, Repetition::Once, block.trust, target),
         heights_(graph_.heights(0).value()),
         resources_(target),
-        pressure_(graph_, live, classes, target),
+        pressure_(graph_, live, classes, target, reserve),
         earliest_(code_.size()),
         cycles_(code_.size()) {
     for (size_t i = 0; i < code_.size(); ++i) {
@@ -134,11 +132,11 @@ class ListScheduler {
 }  // namespace
 
 std::vector<int> cyclesInBlock(const Block& block, const BlockBoundary& live, const RegisterClasses& classes,
-                               const isa::Target& target) {
-  return ListScheduler(block, live, classes, target).run();
+                               const isa::Target& target, int reserve) {
+  return ListScheduler(block, live, classes, target, reserve).run();
 }
 
-void scheduleBlocks(Function& function, const isa::Target& target) {
+void scheduleBlocks(Function& function, const isa::Target& target, int reserve) {
   const Liveness liveness = findLiveness(function);
   const RegisterClasses classes(function, target);
   for (const BlockId id : function.layout) {
@@ -147,7 +145,7 @@ void scheduleBlocks(Function& function, const isa::Target& target) {
     markOrigins(block.instructions);
     const std::vector<Instruction> source = block.instructions;
     const std::vector<int> cycles =
-        cyclesInBlock(block, {liveness.atStart[id], liveness.atEnd[id]}, classes, target);
+        cyclesInBlock(block, {liveness.atStart[id], liveness.atEnd[id]}, classes, target, reserve);
     for (Instruction& instruction : block.instructions) instruction.cycle = cycles[instruction.origin];
     std::ranges::stable_sort(block.instructions, {}, &Instruction::cycle);
     block.scheduled = true;
