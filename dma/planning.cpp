@@ -52,6 +52,11 @@ int shareOfPool(size_t index, const std::vector<Channel>& all, bool writePool, i
   return std::max(1, static_cast<int>(requests * all[index].weight / total));
 }
 
+int32_t tilesOf(const Channel& channel) {
+  const auto* raster = std::get_if<RasterChannel>(&channel.work);
+  return raster != nullptr ? raster->layout.untriggered : 0;
+}
+
 void checkSharing(const Channel& first, const Channel& later) {
   const auto* a = std::get_if<RasterChannel>(&first.work);
   const auto* b = std::get_if<RasterChannel>(&later.work);
@@ -63,7 +68,8 @@ void checkSharing(const Channel& first, const Channel& later) {
   if (a == nullptr || b == nullptr)
     refuse(later.name, "only raster dataflows, or static ones, can share a handler");
   if (first.writes != later.writes) refuse(later.name, "a read and a write cannot share a handler");
-  if (a->layout.untriggered != b->layout.untriggered) {
+  // A write may end some lines of tiles early. A read that did would leave the kernel with old data.
+  if (tilesOf(first) != tilesOf(later) && (!first.writes || a->layout.tilesPerLine != b->layout.tilesPerLine)) {
     refuse(later.name, fmt::format("it has {} tiles, and shares its handler with a dataflow of {}",
                                    b->layout.untriggered, a->layout.untriggered));
   }
@@ -72,6 +78,19 @@ void checkSharing(const Channel& first, const Channel& later) {
   if (b->layout.slots < a->layout.slots)
     refuse(later.name,
            "its buffer holds one tile, and it shares its handler with a dataflow that has room for two");
+}
+
+/// The handler describes `owner`, which is the longest of its dataflows.
+void shareHandler(Program& program, const Channel*& owner, const Channel& later) {
+  checkSharing(*owner, later);
+  if (tilesOf(*owner) == tilesOf(later)) return;
+  program.guesses.push_back(fmt::format(
+      "dataflow '{}': writes of {} and {} tiles share its handler. That the shorter one sits out the last triggers is our guess",
+      later.name, tilesOf(*owner), tilesOf(later)));
+  if (tilesOf(later) < tilesOf(*owner)) return;
+  checkSharing(later, *owner);
+  owner = &later;
+  *std::ranges::find(program.handlers, later.handler, &HandlerContents::address) = handlerOf(later);
 }
 
 }  // namespace
@@ -138,7 +157,7 @@ Program assembleProgram(std::vector<Channel> channels, const Machine& machine) {
       if (isNew) {
         program.handlers.push_back(handlerOf(channel));
       } else {
-        checkSharing(*owner->second, channel);
+        shareHandler(program, owner->second, channel);
       }
     }
     requireRoom("descriptors", program.descriptors += descriptorsOf(channel), dma.descriptors);

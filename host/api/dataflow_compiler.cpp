@@ -60,7 +60,7 @@ void compileFlows(Program& program) try {
   builder.requireAllReached();
   auto compiled = std::make_shared<vpusim::dma::Program>(
       vpusim::dma::assembleProgram(std::move(builder.channels), context->machine));
-  compiled->guesses = std::move(builder.guesses);
+  compiled->guesses.insert(compiled->guesses.begin(), builder.guesses.begin(), builder.guesses.end());
   program.launch.dataflows = std::move(compiled);
   program.l2SlotsOfFlows = std::move(builder.l2Slots);
   if (context->capture) context->capture->afterCompiling(program, *context);
