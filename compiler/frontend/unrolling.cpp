@@ -2,6 +2,7 @@
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
 #include "compiler/frontend/annotations.hpp"
@@ -79,6 +80,48 @@ void countUnrolledTrips(llvm::Loop& loop, unsigned factor, llvm::ScalarEvolution
   evolution.forgetLoop(&loop);
 }
 
+/// A value as `base + offset`, where the sum does not overflow.
+struct SignedSum {
+  explicit SignedSum(llvm::Value* value) : base(value) {
+    using namespace llvm::PatternMatch;
+    llvm::Value* inner = nullptr;
+    const llvm::APInt* term = nullptr;
+    while (match(base, m_NSWAddLike(m_Value(inner), m_APInt(term))) && term->isSignedIntN(32)) {
+      base = inner;
+      offset += term->getSExtValue();
+    }
+  }
+
+  llvm::Value* base;
+  int64_t offset = 0;
+};
+
+/// The trips of `for (int i = j; i < j + 4; i++)`, whose ends are a constant apart. LLVM misses that, as it
+/// forgets that the end cannot overflow. 0 for another loop, or for more trips than `most`.
+unsigned tripsBetweenEnds(const llvm::Loop& loop, unsigned most) {
+  llvm::BasicBlock* const latch = loop.getLoopLatch();
+  const llvm::ICmpInst* const test = loop.getLatchCmpInst();
+  if (test == nullptr || !test->isSigned() || loop.getExitingBlock() != latch || !loop.getLoopPreheader())
+    return 0;
+  const unsigned endSide = loop.isLoopInvariant(test->getOperand(0)) ? 0 : 1;
+  const SignedSum tested(test->getOperand(1 - endSide));
+  const SignedSum end(test->getOperand(endSide));
+  const auto* const variable = llvm::dyn_cast<llvm::PHINode>(tested.base);
+  if (variable == nullptr || variable->getParent() != loop.getHeader()) return 0;
+  const SignedSum start(variable->getIncomingValueForBlock(loop.getLoopPreheader()));
+  const SignedSum next(variable->getIncomingValueForBlock(latch));
+  if (next.base != variable || start.base != end.base) return 0;
+
+  const llvm::CmpInst::Predicate predicate = endSide == 1 ? test->getPredicate() : test->getSwappedPredicate();
+  const bool repeatsIfTrue = latch->getTerminator()->getSuccessor(0) == loop.getHeader();
+  int64_t pastEnd = start.offset + tested.offset - end.offset;
+  for (unsigned trips = 1; trips <= most; ++trips, pastEnd += next.offset) {
+    const llvm::APInt difference(64, static_cast<uint64_t>(pastEnd), true);
+    if (llvm::ICmpInst::compare(difference, llvm::APInt::getZero(64), predicate) != repeatsIfTrue) return trips;
+  }
+  return 0;
+}
+
 }  // namespace
 
 bool unrollFully(llvm::Function& function, Locator& locator) {
@@ -90,8 +133,15 @@ bool unrollFully(llvm::Function& function, Locator& locator) {
     llvm::ScalarEvolution& evolution = unroller.analyses.evolution;
     unsigned trips = evolution.getSmallConstantTripCount(loop);
     if (trips == 0 && !loop->getExitingBlock()) trips = evolution.getSmallConstantMaxTripCount(loop);
-    if (trips == 0 || trips > static_cast<unsigned>(factor == kFullUnroll ? kLargestUnroll : factor))
-      continue;
+    const auto most = static_cast<unsigned>(factor == kFullUnroll ? kLargestUnroll : factor);
+    if (trips == 0) {
+      trips = tripsBetweenEnds(*loop, most);
+      if (trips == 0) continue;
+      exitAfter(*loop, llvm::ConstantInt::get(llvm::Type::getInt32Ty(function.getContext()), trips));
+      evolution.forgetLoop(loop);
+      changed = true;
+    }
+    if (trips > most) continue;
     changed |= unroller.unroll(*loop, trips, false, nullptr) != llvm::LoopUnrollResult::Unmodified;
   }
   return changed;

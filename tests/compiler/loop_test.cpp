@@ -187,6 +187,24 @@ TEST(Annotations, ThatCannotBeHonouredWarnWithTheReason) {
                       "kernel.c:5: warning: this loop is not unrolled: its trip count is not a constant")));
 }
 
+TEST(Annotations, UnrollFullyALoopWhoseEndsAreAConstantApart) {
+  Board board;
+  for (const std::string header :
+       {"int i = n; i <= n + 3; i++", "int i = n; i < n + 4; i++", "int i = n + 2; i < n + 9; i += 3",
+        "int i = n + 5; i >= n; i--", "int i = n - 1; n + 4 > i; i += 2"}) {
+    const std::string code = "for (" + header + ") @ sum = sum * 3 + in[i + 9];";
+    const isa::Executable plain = compileLoop(code, "");
+    const isa::Executable unrolled = compileLoop(code, "chess_unroll_loop(*)");
+    EXPECT_EQ(unrolled.loops.size() + 1, plain.loops.size()) << header;
+    const auto total = [&](const isa::Executable& executable, int32_t start) {
+      cupva::CmdProgram program = Board::load(executable);
+      program["n"] = start;
+      return board.run(program).values("total");
+    };
+    for (const int32_t start : {-2, 7}) EXPECT_EQ(total(unrolled, start), total(plain, start)) << header;
+  }
+}
+
 TEST(HardwareLoops, AreTheInnerTwoAndLeaveLoopsAsWritten) {
   const auto loops = compileLoop(
                          "for (int a = 0; a < n; a++) for (int b = 0; b < 2; b++) for (int c = 0; c < 2; "
