@@ -12,12 +12,29 @@
 #include "compiler/frontend/annotations.hpp"
 #include "compiler/frontend/operation_calls.hpp"
 #include "compiler/frontend/passes.hpp"
+#include "sim/abi/agen_layout.h"
 
 namespace vpusim::compiler {
 namespace {
 
 /// On a global that stands for an undefined value: the location of the variable.
 constexpr llvm::StringLiteral kUndefinedOrigin = "vpu.undefined";
+
+/// The size of a saved AGEN is our guess, and one of NVIDIA's operators shows that the chip's is smaller.
+constexpr uint64_t kLeastAgenBytes = 64;
+
+/// What the type takes at least, whatever the chip's layout of an AGEN is.
+uint64_t leastBytes(llvm::Type* type, const llvm::DataLayout& layout) {
+  if (type->isArrayTy()) return type->getArrayNumElements() * leastBytes(type->getArrayElementType(), layout);
+  uint64_t bytes = layout.getTypeAllocSize(type);
+  if (!type->isStructTy()) return bytes;
+  // The linker merges types of one shape, so only the shape tells an AGEN.
+  if (type->getStructNumElements() == abi::kAgenWords && bytes == sizeof(abi::AgenLayout<uint32_t>) &&
+      type->getStructElementType(0)->isStructTy())
+    return kLeastAgenBytes;
+  for (llvm::Type* member : type->subtypes()) bytes -= layout.getTypeAllocSize(member) - leastBytes(member, layout);
+  return bytes;
+}
 
 /// Null unless the pointer is into such a global.
 llvm::Constant* undefinedOriginOf(const llvm::Value* pointer) {
@@ -224,8 +241,9 @@ uint32_t peakVariableBytes(const llvm::Function& function) {
     if (!lifetimes.isReachable(moment)) continue;
     uint64_t bytes = 0;
     for (const llvm::AllocaInst* variable : variables) {
-      if (lifetimes.isAliveAfter(variable, moment))
-        bytes += variable->getAllocationSize(function.getDataLayout()).value_or(llvm::TypeSize::getZero());
+      const auto* const count = llvm::dyn_cast<llvm::ConstantInt>(variable->getArraySize());
+      if (count != nullptr && lifetimes.isAliveAfter(variable, moment))
+        bytes += count->getZExtValue() * leastBytes(variable->getAllocatedType(), function.getDataLayout());
     }
     peak = std::max(peak, bytes);
   }
