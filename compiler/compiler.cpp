@@ -77,8 +77,8 @@ double estimatedCycles(const Function& function) {
   return total;
 }
 
-/// Values that live around a loop's back edge can need more colours than are ever live at once. So where a loop
-/// spills, schedules that leave more registers free are tried too, and the fastest is kept.
+/// Values that live around a loop's back edge can need more colours than are ever live at once. So where a
+/// loop spills, schedules that leave more registers free are tried too, and the fastest is kept.
 void scheduleAndAllocate(Function& function, const isa::Target& target) {
   runProven(function, [&] { saveLoopValuesAroundCalls(function); });
   const Function unscheduled = function;

@@ -69,7 +69,8 @@ void checkSharing(const Channel& first, const Channel& later) {
     refuse(later.name, "only raster dataflows, or static ones, can share a handler");
   if (first.writes != later.writes) refuse(later.name, "a read and a write cannot share a handler");
   // A write may end some lines of tiles early. A read that did would leave the kernel with old data.
-  if (tilesOf(first) != tilesOf(later) && (!first.writes || a->layout.tilesPerLine != b->layout.tilesPerLine)) {
+  if (tilesOf(first) != tilesOf(later) &&
+      (!first.writes || a->layout.tilesPerLine != b->layout.tilesPerLine)) {
     refuse(later.name, fmt::format("it has {} tiles, and shares its handler with a dataflow of {}",
                                    b->layout.untriggered, a->layout.untriggered));
   }
@@ -84,9 +85,10 @@ void checkSharing(const Channel& first, const Channel& later) {
 void shareHandler(Program& program, const Channel*& owner, const Channel& later) {
   checkSharing(*owner, later);
   if (tilesOf(*owner) == tilesOf(later)) return;
-  program.guesses.push_back(fmt::format(
-      "dataflow '{}': writes of {} and {} tiles share its handler. That the shorter one sits out the last triggers is our guess",
-      later.name, tilesOf(*owner), tilesOf(later)));
+  program.guesses.push_back(
+      fmt::format("dataflow '{}': writes of {} and {} tiles share its handler. That the shorter one sits out "
+                  "the last triggers is our guess",
+                  later.name, tilesOf(*owner), tilesOf(later)));
   if (tilesOf(later) < tilesOf(*owner)) return;
   checkSharing(later, *owner);
   owner = &later;

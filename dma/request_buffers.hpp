@@ -1,10 +1,10 @@
 // A channel's share of the buffers for reads or for writes, which limits its requests in flight.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "sim/memory/fine_time.hpp"
-#include <utility>
 
 namespace vpusim::dma {
 
@@ -14,7 +14,8 @@ class RequestBuffers {
   /// The time of an answer that a bus has yet to give.
   static constexpr FineTime kUnknown = FineTime::max();
 
-  explicit RequestBuffers(int64_t count = 1) : freeAt_(static_cast<size_t>(count)), count_(static_cast<uint32_t>(count)) {}
+  explicit RequestBuffers(int64_t count = 1)
+      : freeAt_(static_cast<size_t>(count)), count_(static_cast<uint32_t>(count)) {}
 
   [[nodiscard]] int64_t count() const { return count_; }
   [[nodiscard]] FineTime nextFree() const { return freeAt_[next_]; }
@@ -24,8 +25,8 @@ class RequestBuffers {
     freeAt_[next_] = until;
     return std::exchange(next_, next_ + 1 == count_ ? 0 : next_ + 1);
   }
-  /// Takes one, for so long, for each of `most` requests `step` apart from `at` on. It stops at `end`, or before one that
-  /// would have to wait, and returns how many it has taken.
+  /// Takes one, for so long, for each of `most` requests `step` apart from `at` on. It stops at `end`, or
+  /// before one that would have to wait, and returns how many it has taken.
   int64_t takeInTime(FineTime at, FineTime step, FineTime end, FineTime holding, int64_t most) {
     int64_t taken = 0;
     for (; taken < most && at < end && nextFree() <= at; ++taken, at += step) take(at + holding);

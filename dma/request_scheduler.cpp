@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cassert>
-#include <utility>
 #include <tuple>
+#include <utility>
 
 namespace vpusim::dma {
 namespace {
@@ -29,7 +29,8 @@ RequestScheduler::RequestScheduler(const Machine& machine, int client, MemoryTim
       tileTime_(static_cast<uint64_t>(dma_.tileCycles * static_cast<double>(dmaCycle_.count()))),
       requestBytes_(dma_.requestBytes),
       portBytes_(dma_.portBytes),
-      hasPlainSizes_(portBytes_.shift() >= 0 && requestBytes_.shift() >= portBytes_.shift() && requestBytes_.value() <= kVmemLineBytes),
+      hasPlainSizes_(portBytes_.shift() >= 0 && requestBytes_.shift() >= portBytes_.shift() &&
+                     requestBytes_.value() <= kVmemLineBytes),
       memories_{dram, l2} {
   for (size_t free = 0; free < lineTimes_.size(); ++free) {
     const double share = static_cast<double>(free) / static_cast<double>(kRequestWindow.count());
@@ -88,14 +89,18 @@ void RequestScheduler::enterTile(ChannelState& state) {
   for (const size_t write : {0U, 1U}) {
     const Rows& rows = write != 0 ? tile.destination : tile.source;
     const size_t memory = outerIndex(rows.space);
-    state.legs[write] = rows.space == Space::Vmem ? Leg{.rows = &rows, .port = &vmemPorts_[superbankIndex(rows)][write], .superbank = superbankIndex(rows)}
+    state.legs[write] = rows.space == Space::Vmem ? Leg{.rows = &rows,
+                                                        .port = &vmemPorts_[superbankIndex(rows)][write],
+                                                        .superbank = superbankIndex(rows)}
                                                   : Leg{&rows, &outerPorts_[write], &traffic_[memory],
                                                         &state.streams[memory][write], memories_[memory]};
   }
-  if (tile.source.bytes() != 0) std::tie(state.width, state.height) = std::pair(tile.source.width, tile.source.height);
+  if (tile.source.bytes() != 0)
+    std::tie(state.width, state.height) = std::pair(tile.source.width, tile.source.height);
   state.findReady();
-  state.isDirect = method_ == Method::Bursts && hasPlainSizes_ && state.legs[0].isVmem() != state.legs[1].isVmem() &&
-                   !state.legs[0].isBus() && !state.legs[1].isBus();
+  state.isDirect = method_ == Method::Bursts && hasPlainSizes_ &&
+                   state.legs[0].isVmem() != state.legs[1].isVmem() && !state.legs[0].isBus() &&
+                   !state.legs[1].isBus();
 }
 
 void RequestScheduler::ChannelState::findReady() {
@@ -110,17 +115,21 @@ bool RequestScheduler::ChannelState::sharesPortWith(const ChannelState& other) c
 }
 
 /// Sends the request that can go `at`, and those of the same tile that can follow before `until`.
-[[gnu::noinline]] void RequestScheduler::sendSingly(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent) {
+[[gnu::noinline]] void RequestScheduler::sendSingly(ChannelState& state, FineTime at, FineTime until,
+                                                    std::vector<Burst>& sent) {
   Transfer& transfer = *state.transfer;
   const std::array<Leg, 2>& legs = state.legs;
   const int64_t width = state.width;
   const bool usesBus = legs[0].isBus() || legs[1].isBus();
-  const auto addressIn = [&](const Leg& leg) { return leg.rows->address + state.row * leg.rows->pitch + state.column; };
+  const auto addressIn = [&](const Leg& leg) {
+    return leg.rows->address + state.row * leg.rows->pitch + state.column;
+  };
 
   do {
     // Requests are cut by the addresses of one side: the source, unless that is VMEM.
     const int64_t address = addressIn(legs[legs[0].isVmem() ? 1 : 0]);
-    const int64_t bytes = std::min(width - state.column, requestBytes_.value() - requestBytes_.remainder(address));
+    const int64_t bytes =
+        std::min(width - state.column, requestBytes_.value() - requestBytes_.remainder(address));
     const FineTime beats = dmaCycles(portBytes_.blocks(address, bytes));
 
     std::array<uint32_t, 2> buffers{};
@@ -137,8 +146,15 @@ bool RequestScheduler::ChannelState::sharesPortWith(const ChannelState& other) c
     transfer.done = std::max(transfer.done, done);
     transfer.unanswered += usesBus ? 1 : 0;
     if (!transfer.landsWhole && (usesBus || legs[0].isVmem())) {
-      sent.push_back({&transfer, state.index, static_cast<uint32_t>(state.tile), state.row * width + state.column,
-                      static_cast<int32_t>(bytes), 1, at, {}, buffers});
+      sent.push_back({&transfer,
+                      state.index,
+                      static_cast<uint32_t>(state.tile),
+                      state.row * width + state.column,
+                      static_cast<int32_t>(bytes),
+                      1,
+                      at,
+                      {},
+                      buffers});
     }
 
     state.free = std::max(state.free, at) + dmaCycle_;
@@ -153,23 +169,27 @@ bool RequestScheduler::ChannelState::sharesPortWith(const ChannelState& other) c
 }
 
 /// The channel's next requests join the burst before them, if they keep its pace.
-inline void RequestScheduler::append(std::vector<Burst>& bursts, const ChannelState& state, FineTime at, FineTime step, int64_t bytes, int64_t count) {
+inline void RequestScheduler::append(std::vector<Burst>& bursts, const ChannelState& state, FineTime at,
+                                     FineTime step, int64_t bytes, int64_t count) {
   if (!bursts.empty()) {
     Burst& last = bursts.back();
-    if (last.at + last.step * static_cast<uint64_t>(last.count) == at && last.step == step && last.bytes == bytes &&
-        last.transfer == state.transfer && last.tile == state.tile) {
+    if (last.at + last.step * static_cast<uint64_t>(last.count) == at && last.step == step &&
+        last.bytes == bytes && last.transfer == state.transfer && last.tile == state.tile) {
       last.count += static_cast<int32_t>(count);
       return;
     }
   }
-  bursts.push_back({state.transfer, state.index, static_cast<uint32_t>(state.tile), state.row * state.width + state.column,
-                    static_cast<int32_t>(bytes), static_cast<int32_t>(count), at, step});
+  bursts.push_back({state.transfer, state.index, static_cast<uint32_t>(state.tile),
+                    state.row * state.width + state.column, static_cast<int32_t>(bytes),
+                    static_cast<int32_t>(count), at, step});
 }
 
 /// Sends one request as `sendSingly` would, and returns when the next could go. While neither buffers nor
 /// memory hold them up, whole requests follow at the pace of the slower port, and go with it as a burst.
 template <bool Writes>
-[[gnu::always_inline]] inline FineTime RequestScheduler::sendDirect(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent) {
+[[gnu::always_inline]] inline FineTime RequestScheduler::sendDirect(ChannelState& state, FineTime at,
+                                                                    FineTime until,
+                                                                    std::vector<Burst>& sent) {
   constexpr int64_t kShortestBurst = 3;
   const Leg &outer = state.legs[Writes ? 1 : 0], &vmem = state.legs[Writes ? 0 : 1];
   MemoryTiming& memory = *outer.memory;
@@ -185,7 +205,8 @@ template <bool Writes>
   if (left >= kShortestBurst * whole && at + step < until && bytes == whole && state.free <= at) {
     const int64_t room = memory.longestBurst(*outer.stream, address, bytes, at, step);
     answer = beats + memory.burstAnswer(*outer.stream, bytes);
-    count = buffers.takeInTime(at, step, until, answer, std::min(left, room + whole - 1) >> requestBytes_.shift());
+    count = buffers.takeInTime(at, step, until, answer,
+                               std::min(left, room + whole - 1) >> requestBytes_.shift());
   }
   if (count > 0) {
     last += step * static_cast<uint64_t>(count - 1);
@@ -232,9 +253,10 @@ inline void RequestScheduler::shareVmemWith(const VpuLoad& load) {
   }
 }
 
-/// The channel that can go first keeps its turn until one that needs the same port could go, or its tile ends.
-/// Channels with other ports are booked afterwards, which the memories allow for.
-std::optional<Cycles> RequestScheduler::issueUntil(FineTime end, const VpuLoad& load, std::vector<Burst>& sent) {
+/// The channel that can go first keeps its turn until one that needs the same port could go, or its tile
+/// ends. Channels with other ports are booked afterwards, which the memories allow for.
+std::optional<Cycles> RequestScheduler::issueUntil(FineTime end, const VpuLoad& load,
+                                                   std::vector<Burst>& sent) {
   shareVmemWith(load);
   for (;;) {
     ChannelState* chosen = nullptr;

@@ -95,7 +95,9 @@ class RequestScheduler {
     std::array<std::array<RequestStream, 2>, 2> streams;
 
     [[nodiscard]] bool hasRequests() const { return sent < transfers.size(); }
-    [[nodiscard]] FineTime earliest() const { return std::max(ready, std::max(*legs[0].port, *legs[1].port)); }
+    [[nodiscard]] FineTime earliest() const {
+      return std::max(ready, std::max(*legs[0].port, *legs[1].port));
+    }
     void findReady();
     [[nodiscard]] bool sharesPortWith(const ChannelState& other) const;
   };
@@ -108,7 +110,8 @@ class RequestScheduler {
   void startTile(ChannelState& state, FineTime at) const;
   void endTile(ChannelState& state);
   void sendSingly(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent);
-  static void append(std::vector<Burst>& bursts, const ChannelState& state, FineTime at, FineTime step, int64_t bytes, int64_t count);
+  static void append(std::vector<Burst>& bursts, const ChannelState& state, FineTime at, FineTime step,
+                     int64_t bytes, int64_t count);
   template <bool Writes>
   FineTime sendDirect(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent);
   [[nodiscard]] FineTime leastTimeLeft(const ChannelState& state) const;

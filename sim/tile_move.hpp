@@ -3,12 +3,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <tuple>
+#include <utility>
 
 #include "sim/abi/dataflow_layout.h"
 #include "sim/vmem_map.hpp"
 #include "support/units.hpp"
-#include <tuple>
-#include <utility>
 
 namespace vpusim {
 

@@ -22,7 +22,8 @@ class Quantity {
   friend constexpr Quantity operator-(Quantity a, Quantity b) { return Quantity(a.count_ - b.count_); }
   friend constexpr Quantity operator*(Quantity a, uint64_t times) { return Quantity(a.count_ * times); }
   constexpr auto operator<=>(const Quantity&) const = default;
-  // Optimisers do not always see through the three-way comparison, and the simulator's hottest paths compare times.
+  // Optimisers do not always see through the three-way comparison, and the simulator's hottest paths compare
+  // times.
   friend constexpr bool operator<(Quantity a, Quantity b) { return a.count_ < b.count_; }
   friend constexpr bool operator<=(Quantity a, Quantity b) { return a.count_ <= b.count_; }
   friend constexpr bool operator>(Quantity a, Quantity b) { return a.count_ > b.count_; }

@@ -32,7 +32,8 @@ uint64_t leastBytes(llvm::Type* type, const llvm::DataLayout& layout) {
   if (type->getStructNumElements() == abi::kAgenWords && bytes == sizeof(abi::AgenLayout<uint32_t>) &&
       type->getStructElementType(0)->isStructTy())
     return kLeastAgenBytes;
-  for (llvm::Type* member : type->subtypes()) bytes -= layout.getTypeAllocSize(member) - leastBytes(member, layout);
+  for (llvm::Type* member : type->subtypes())
+    bytes -= layout.getTypeAllocSize(member) - leastBytes(member, layout);
   return bytes;
 }
 

@@ -112,12 +112,14 @@ unsigned tripsBetweenEnds(const llvm::Loop& loop, unsigned most) {
   const SignedSum next(variable->getIncomingValueForBlock(latch));
   if (next.base != variable || start.base != end.base) return 0;
 
-  const llvm::CmpInst::Predicate predicate = endSide == 1 ? test->getPredicate() : test->getSwappedPredicate();
+  const llvm::CmpInst::Predicate predicate =
+      endSide == 1 ? test->getPredicate() : test->getSwappedPredicate();
   const bool repeatsIfTrue = latch->getTerminator()->getSuccessor(0) == loop.getHeader();
   int64_t pastEnd = start.offset + tested.offset - end.offset;
   for (unsigned trips = 1; trips <= most; ++trips, pastEnd += next.offset) {
     const llvm::APInt difference(64, static_cast<uint64_t>(pastEnd), true);
-    if (llvm::ICmpInst::compare(difference, llvm::APInt::getZero(64), predicate) != repeatsIfTrue) return trips;
+    if (llvm::ICmpInst::compare(difference, llvm::APInt::getZero(64), predicate) != repeatsIfTrue)
+      return trips;
   }
   return 0;
 }

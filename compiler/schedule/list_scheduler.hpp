@@ -14,7 +14,8 @@ struct BlockBoundary {
   const std::vector<Register>& atEnd;
 };
 
-/// The registers of each class that a schedule leaves free. Colouring cannot always use the last, and a reload needs one.
+/// The registers of each class that a schedule leaves free. Colouring cannot always use the last, and a
+/// reload needs one.
 inline constexpr int kUsualReserve = 2;
 
 /// The cycle in which each instruction would issue.

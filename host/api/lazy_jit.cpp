@@ -1,5 +1,6 @@
 #include "host/api/lazy_jit.hpp"
 
+#include <atomic>
 #include <dlfcn.h>
 #include <filesystem>
 #include <mutex>
@@ -22,17 +23,19 @@ class LazyJit : public vpu::NativeCompiler {
 
   void settle() override {
     const std::lock_guard lock(mutex_);
-    for (const Future& each : pending_) each.wait();
+    for (const Future& each : awaitingLoad_) each.wait();
+    if (jit_ != nullptr) jit_.load()->settle();
   }
 
  private:
   Future ask(Future (NativeCompiler::*question)(vpu::CodeRequest), vpu::CodeRequest request) {
+    if (jit_ != nullptr) return (jit_.load()->*question)(std::move(request));
     const std::lock_guard lock(mutex_);
-    std::erase_if(pending_, vpu::isReady);
-    return pending_.emplace_back(
+    std::erase_if(awaitingLoad_, vpu::isReady);
+    return awaitingLoad_.emplace_back(
         std::async(std::launch::async, [this, question, request = std::move(request)] {
           std::call_once(loading_, [this] { load(); });
-          return jit_ != nullptr ? (jit_->*question)(request).get() : vpu::NativeCode();
+          return jit_ != nullptr ? (jit_.load()->*question)(request).get() : vpu::NativeCode();
         }));
   }
 
@@ -49,8 +52,8 @@ class LazyJit : public vpu::NativeCompiler {
   std::mutex mutex_;
   std::once_flag loading_;
   /// It is never destroyed, as its code may run until the very end.
-  vpu::NativeCompiler* jit_ = nullptr;
-  std::vector<Future> pending_;
+  std::atomic<vpu::NativeCompiler*> jit_ = nullptr;
+  std::vector<Future> awaitingLoad_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "jobs/advice/advisor.hpp"
 
+#include <cmath>
 #include <list>
 
 #include <fmt/format.h>
@@ -30,9 +31,20 @@ class Advisor {
   void addRequests(std::vector<Trials::Request>& requests) const {
     for (const Lead& lead : leads_) {
       requests.push_back({{program_}, {}});
-      for (const Option& option : lead.options) requests.push_back({{program_}, option.variation});
+      for (const Option& option : lead.options) {
+        if (!option.firstStep) requests.push_back({{program_}, option.variation});
+      }
       if (lead.options.empty() && !lead.ideal.machineKeys.empty())
         requests.push_back({{program_}, lead.ideal});
+    }
+  }
+
+  /// Once those have run: the ones that they show a need for.
+  void addFurtherRequests(std::vector<Trials::Request>& requests) {
+    for (Lead& lead : leads_) {
+      std::erase_if(lead.options,
+                    [&](const Option& each) { return each.firstStep && changesLittle(*each.firstStep); });
+      for (const Option& option : lead.options) requests.push_back({{program_}, option.variation});
     }
   }
 
@@ -68,6 +80,14 @@ class Advisor {
     Variation ideal;
   };
 
+  bool changesLittle(const Variation& variation) {
+    const std::optional<TrialResult> base = trials_.run({program_}, {}),
+                                     trial = trials_.run({program_}, variation);
+    return base && trial &&
+           std::abs(base->nanoseconds.at(program_) / trial->nanoseconds.at(program_) - 1) <
+               profile::kLeastShare / 4;
+  }
+
   [[nodiscard]] std::vector<Lead> gatherLeads() const {
     std::vector<Lead> leads;
     for (const profile::Finding& finding : profile::findingsOf(analysis_)) {
@@ -75,6 +95,7 @@ class Advisor {
       leads.push_back({finding.advice, finding.subjects, options, options.size(), idealOf(finding)});
     }
     for (Choice& choice : choicesOf(job_, program_, analysis_, trials_)) {
+      if (choice.isMinor) continue;
       // All sides of the tiles make one piece of advice.
       if (choice.subject.kind == profile::Subject::Kind::Tiles) choice.subject.name.clear();
       auto lead = std::ranges::find_if(leads, [&](const Lead& each) {
@@ -201,6 +222,8 @@ void advise(const JobSpec& job, profile::Result& result, std::shared_ptr<vpu::Na
     advisors.try_emplace(index, job, index, analysis, trials, onTrial).first->second.addRequests(requests);
   }
   onTrial(fmt::format("{} changes", requests.size()));
+  trials.runAhead(requests);
+  for (auto& [index, advisor] : advisors) advisor.addFurtherRequests(requests);
   trials.runAhead(requests);
   for (auto& [index, advisor] : advisors) {
     result.programs[index].advice = advisor.run();

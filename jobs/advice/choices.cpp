@@ -50,6 +50,8 @@ std::vector<Choice> choicesOf(const JobSpec& job, ProgramIndex program, const pr
   std::vector<Choice> choices;
   std::set<profile::SourceLine> places;
   std::map<std::string, std::set<const profile::LoopProfile*>> loopsByBuffer;
+  // Null stands for the stack.
+  std::map<int, std::set<const isa::Symbol*>> usersBySuperbank;
   for (const profile::LoopProfile& loop : analysis.loops) {
     if (!loop.isInnermost || loop.resourceBound == 0 || analysis.shareOf(loop.total) < profile::kLeastShare ||
         analysis.executable.locations[loop.schedule->location].inRuntime || !places.insert(loop.place).second)
@@ -57,16 +59,23 @@ std::vector<Choice> choicesOf(const JobSpec& job, ProgramIndex program, const pr
     choices.push_back(loopChoice(loop, analysis.executable.toolchain, program, trials));
     for (isa::PacketIndex index = loop.schedule->first; index <= loop.schedule->last; ++index) {
       for (const VmemAddress address : analysis.record.packets[index].addresses) {
-        if (const isa::Symbol* symbol = isa::symbolAt(analysis.executable, address))
-          loopsByBuffer[symbol->name].insert(&loop);
+        const isa::Symbol* const symbol = isa::symbolAt(analysis.executable, address);
+        if (symbol != nullptr) loopsByBuffer[symbol->name].insert(&loop);
+        if (address != VmemAddress()) usersBySuperbank[superbankOf(address)].insert(symbol);
       }
     }
   }
   for (const auto& [name, loops] : loopsByBuffer) {
     Cycles cycles;
     for (const profile::LoopProfile* loop : loops) cycles += loop->total;
-    choices.push_back(
-        placementChoice(*isa::findSymbol(analysis.executable, name), cycles, program, analysis, trials));
+    const isa::Symbol& symbol = *isa::findSymbol(analysis.executable, name);
+    // A buffer with a superbank to itself costs those loops nothing, so a move could only shorten the waits.
+    const Breakdown& causes = analysis.record.breakdown;
+    const Cycles waits =
+        causes[Cause::SuperbankConflict] + causes[Cause::DlutWait] + profile::dmaWait(causes);
+    choices.emplace_back(placementChoice(symbol, cycles, program, analysis, trials)).isMinor =
+        usersBySuperbank[superbankOf(symbol.address)].size() == 1 &&
+        analysis.shareOf(waits) < profile::kLeastShare / 2;
   }
 
   std::set<TileVar> vars;
@@ -78,8 +87,13 @@ std::vector<Choice> choicesOf(const JobSpec& job, ProgramIndex program, const pr
       if (!vars.insert(var).second) continue;
       Choice size{{Subject::Kind::Tiles, var.name},
                   {"tiles", place, "", profile::dmaWait(analysis.record.breakdown)}};
-      for (const int64_t value : {var.value / 2, var.value * 2, var.value * 4, var.value * 8})
-        size.options.push_back(settingOption({fmt::format("vars.{}={}", var.name, value)}));
+      const auto setTo = [&](int64_t value) {
+        return settingOption({fmt::format("vars.{}={}", var.name, value)});
+      };
+      size.options = {setTo(var.value / 2), setTo(var.value * 2)};
+      // Each doubling saves half of what the one before did.
+      for (const int64_t factor : {4, 8})
+        size.options.emplace_back(setTo(var.value * factor)).firstStep = setTo(var.value * 2).variation;
       choices.push_back(std::move(size));
     }
   }

@@ -1,6 +1,8 @@
 // The single changes that can be tried on any program. `advise` tries each alone, and `tune` combines them.
 #pragma once
 
+#include <optional>
+
 #include "jobs/advice/trial.hpp"
 #include "profile/analysis/findings.hpp"
 
@@ -10,6 +12,8 @@ struct Option {
   /// What the user would do.
   std::string change;
   Variation variation;
+  /// A smaller step the same way. If that changes next to nothing, this cannot gain much.
+  std::optional<Variation> firstStep;
 };
 
 /// Options that exclude each other.
@@ -18,6 +22,8 @@ struct Choice {
   /// The advice that it would make, without a change or a gain.
   profile::Advice advice;
   std::vector<Option> options;
+  /// The profile shows that none of them can gain enough to be advice.
+  bool isMinor = false;
 };
 
 /// One for each hot innermost loop, for each buffer that those use, and for each var that sizes a tile.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <vector>
 
 #include "jobs/images/image_files.hpp"
 
@@ -12,7 +13,7 @@ int64_t triangle(int64_t phase) { return phase % 512 < 256 ? phase % 256 : 255 -
 int64_t softSquare(int64_t phase) { return std::clamp<int64_t>((triangle(phase) - 128) * 3 + 128, 48, 208); }
 
 /// Six panels of 256 x 256, which repeat.
-constexpr int64_t kChartWidth = 768, kChartHeight = 512;
+constexpr int64_t kChartWidth = 768, kChartHeight = 512, kLevels = 256;
 
 int64_t chartAt(int64_t x, int64_t y) {
   const int64_t u = x % 256;
@@ -28,6 +29,19 @@ int64_t chartAt(int64_t x, int64_t y) {
   }
 }
 
+/// It is drawn once, as each trial of a job fills its buffers anew.
+const std::vector<uint8_t>& wholeChart() {
+  static const std::vector<uint8_t> kChart = [] {
+    std::vector<uint8_t> chart;
+    chart.reserve(kChartWidth * kChartHeight);
+    for (int64_t y = 0; y < kChartHeight; ++y) {
+      for (int64_t x = 0; x < kChartWidth; ++x) chart.push_back(static_cast<uint8_t>(chartAt(x, y)));
+    }
+    return chart;
+  }();
+  return kChart;
+}
+
 }  // namespace
 
 Image testChart(const ImageShape& shape) {
@@ -35,13 +49,20 @@ Image testChart(const ImageShape& shape) {
   const auto [least, most] = rangeOf(shape.type);
   const bool isFloat = shape.type == ElementType::F32;
   const double step = isFloat ? 1.0 / 255 : (most - least) / 255;
-  const int64_t pixelBytes = shape.channels * bytesOf(shape.type);
+  const int64_t elementBytes = bytesOf(shape.type), pixelBytes = shape.channels * elementBytes;
+  Image levels({.width = kLevels, .height = 1, .type = shape.type});
+  for (int64_t level = 0; level < kLevels; ++level)
+    levels.set(level, (isFloat ? 0 : least) + step * static_cast<double>(level));
+  const uint8_t* const elements = levels.row(0);
+  const std::vector<uint8_t>& chart = wholeChart();
   for (int64_t y = 0; y < std::min(shape.height, kChartHeight); ++y) {
-    int64_t index = y * shape.rowElements();
-    for (int64_t x = 0; x < std::min(shape.width, kChartWidth); ++x) {
-      for (int64_t channel = 0; channel < shape.channels; ++channel) {
-        image.set(index++, (isFloat ? 0 : least) +
-                               step * static_cast<double>(chartAt(x + 85 * channel, y + 37 * channel)));
+    for (int64_t channel = 0; channel < shape.channels; ++channel) {
+      const uint8_t* const line =
+          &chart[static_cast<size_t>((y + 37 * channel) % kChartHeight * kChartWidth)];
+      uint8_t* to = image.row(y) + channel * elementBytes;
+      for (int64_t x = 0; x < std::min(shape.width, kChartWidth); ++x, to += pixelBytes) {
+        const uint8_t level = line[(x + 85 * channel) % kChartWidth];
+        for (int64_t byte = 0; byte < elementBytes; ++byte) to[byte] = elements[level * elementBytes + byte];
       }
     }
     for (int64_t x = kChartWidth; x < shape.width; x += kChartWidth)

@@ -1,6 +1,8 @@
 #include "sim/machine/description.hpp"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 #include <set>
 #include <type_traits>
 #include <utility>
@@ -163,6 +165,16 @@ MachineDescription overriddenMachine(const Setting& map, const std::string& defa
   return machine;
 }
 
+/// Once for each, as trials and sweeps read a job many times.
+const Setting& parsed(const ShippedFile& shipped) {
+  static std::mutex mutex;
+  static std::map<const ShippedFile*, Setting> known;
+  const std::lock_guard lock(mutex);
+  if (!known.contains(&shipped))
+    known[&shipped] = parseYaml(std::string(shipped.text), {std::string(shipped.name) + ".yaml", {}});
+  return known[&shipped];
+}
+
 MachineDescription resolveMachine(const Setting& setting, int depth) {
   if (depth > kMaxBaseDepth) {
     setting.fail(fmt::format("'base' leads in a circle, or through more than {} files", kMaxBaseDepth));
@@ -172,7 +184,7 @@ MachineDescription resolveMachine(const Setting& setting, int depth) {
   const std::string name = lowerCase(trimmed(setting.text()));
   for (const ShippedFile& shipped : kShippedMachines) {
     if (shipped.name != name) continue;
-    const Setting file = parseYaml(std::string(shipped.text), {name + ".yaml", {}});
+    const Setting& file = parsed(shipped);
     MachineDescription machine =
         name == kRootMachine ? rootMachine(file) : overriddenMachine(file, name, depth);
     machine.shippedBase = name;

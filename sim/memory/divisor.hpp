@@ -20,11 +20,13 @@ class Divisor {
   [[nodiscard]] int shift() const { return shift_; }
   /// These take no negative numbers.
   [[nodiscard]] int64_t quotient(int64_t of) const {
-    if (shift_ < 0) [[unlikely]] return of / value_;
+    if (shift_ < 0) [[unlikely]]
+      return of / value_;
     return of >> shift_;
   }
   [[nodiscard]] int64_t remainder(int64_t of) const {
-    if (shift_ < 0) [[unlikely]] return of % value_;
+    if (shift_ < 0) [[unlikely]]
+      return of % value_;
     return of & (value_ - 1);
   }
   /// How many aligned blocks of this size the bytes at an address touch.

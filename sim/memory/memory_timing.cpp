@@ -27,7 +27,8 @@ MemoryTiming MemoryTiming::l2(const Machine& machine) {
   return timing;
 }
 
-FineTime MemoryTiming::bookBesideOthers(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival) {
+FineTime MemoryTiming::bookBesideOthers(RequestStream& stream, int64_t address, int64_t bytes,
+                                        FineTime arrival) {
   if (soleClient_ != kNobody) {
     Client& sole = clients_[static_cast<size_t>(std::exchange(soleClient_, kNobody))];
     sole.memoryAlone = memory_;

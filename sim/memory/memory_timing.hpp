@@ -33,8 +33,8 @@ class MemoryTiming {
   /// Books a request and returns how long its answer takes.
   FineTime serve(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival);
 
-  /// A burst is requests of one size for consecutive addresses, which arrive `step` apart. Those that start in
-  /// this many bytes would meet no other client, no queue and no new page, and so all take the same time.
+  /// A burst is requests of one size for consecutive addresses, which arrive `step` apart. Those that start
+  /// in this many bytes would meet no other client, no queue and no new page, and so all take the same time.
   [[nodiscard]] int64_t longestBurst(const RequestStream& stream, int64_t address, int64_t bytes,
                                      FineTime arrival, FineTime step) const;
   /// How long each of those takes.
@@ -111,28 +111,33 @@ class MemoryTiming {
   std::optional<std::mt19937_64> jitter_;
 };
 
-[[gnu::always_inline]] inline MemoryTiming::Booking MemoryTiming::book(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival) {
+[[gnu::always_inline]] inline MemoryTiming::Booking MemoryTiming::book(RequestStream& stream, int64_t address,
+                                                                       int64_t bytes, FineTime arrival) {
   const int64_t page = pageBytes_.quotient(address);
-  const FineTime work = transferTime(bytes) + (std::exchange(stream.openPage, page) == page ? FineTime() : pageOpen_);
+  const FineTime work =
+      transferTime(bytes) + (std::exchange(stream.openPage, page) == page ? FineTime() : pageOpen_);
   const FineTime done = memory_.add(arrival, work);
   const int64_t translated = Tlb::pageOf(address);
-  if (std::exchange(stream.translatedPage, translated) == translated || !tlb_ || tlb_->lookUp(translated)) return {work, done};
+  if (std::exchange(stream.translatedPage, translated) == translated || !tlb_ || tlb_->lookUp(translated))
+    return {work, done};
   // Both queues are stages of one pipeline, so the slower of them sets the pace.
   return {work, std::max(done, walker_.add(arrival, walk_)), true};
 }
 
-[[gnu::always_inline]] inline FineTime MemoryTiming::serve(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival) {
+[[gnu::always_inline]] inline FineTime MemoryTiming::serve(RequestStream& stream, int64_t address,
+                                                           int64_t bytes, FineTime arrival) {
   const FineTime done = stream.client == soleClient_ ? book(stream, address, bytes, arrival).done
                                                      : bookBesideOthers(stream, address, bytes, arrival);
   return done - arrival + latency(stream.writes);
 }
 
 inline int64_t MemoryTiming::longestBurst(const RequestStream& stream, int64_t address, int64_t bytes,
-                                   FineTime arrival, FineTime step) const {
+                                          FineTime arrival, FineTime step) const {
   if (stream.client != soleClient_ || !memory_.isIdleAt(arrival) || transferTime(bytes) > step ||
       pageBytes_.quotient(address) != stream.openPage || Tlb::pageOf(address) != stream.translatedPage)
     return 0;
-  return std::min(pageBytes_.value() - pageBytes_.remainder(address), (Tlb::pageOf(address) + 1) * Tlb::kPageBytes - address);
+  return std::min(pageBytes_.value() - pageBytes_.remainder(address),
+                  (Tlb::pageOf(address) + 1) * Tlb::kPageBytes - address);
 }
 
 inline void MemoryTiming::serveBurst(int64_t bytes, int64_t count, FineTime lastArrival) {

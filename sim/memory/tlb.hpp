@@ -3,8 +3,8 @@
 
 #include <bit>
 #include <cstdint>
-#include <vector>
 #include <utility>
+#include <vector>
 
 namespace vpusim {
 
@@ -13,7 +13,9 @@ class Tlb {
  public:
   /// The page of Linux on a Jetson.
   static constexpr int64_t kPageBytes = 4096;
-  static int64_t pageOf(int64_t address) { return static_cast<int64_t>(static_cast<uint64_t>(address) / kPageBytes); }
+  static int64_t pageOf(int64_t address) {
+    return static_cast<int64_t>(static_cast<uint64_t>(address) / kPageBytes);
+  }
 
   explicit Tlb(uint64_t entries)
       : entries_(entries), filled_(entries), ring_(std::bit_ceil(entries)), newest_(2 * ring_.size()) {}

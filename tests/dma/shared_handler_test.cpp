@@ -35,10 +35,13 @@ TEST_F(SharedHandlerTest, TheShorterWriteSitsOutTheLastTriggers) {
     loadWriter();
     uint8_t* const picture = Board::allocate(std::vector<uint8_t>(12, 9));
     for (const bool isLonger : {longerIsFirst, !longerIsFirst})
-      raster("rows", isLonger ? "even" : "odd").dst(picture + (isLonger ? 0 : 2), 2, isLonger ? 3 : 2, 4).tile(2, 1);
+      raster("rows", isLonger ? "even" : "odd")
+          .dst(picture + (isLonger ? 0 : 2), 2, isLonger ? 3 : 2, 4)
+          .tile(2, 1);
     const Finished run = board.run(program);
     EXPECT_EQ(run.faultText(), "no fault");
-    EXPECT_THAT(Board::contents(picture, 12), ElementsAre(100, 100, 200, 200, 101, 101, 201, 201, 102, 102, 9, 9));
+    EXPECT_THAT(Board::contents(picture, 12),
+                ElementsAre(100, 100, 200, 200, 101, 101, 201, 201, 102, 102, 9, 9));
     EXPECT_EQ(std::ranges::count(run.warnings, DiagnosisKind::Guess, &Diagnosis::type), 1);
   }
 }

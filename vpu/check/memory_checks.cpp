@@ -178,8 +178,8 @@ void MemoryChecks::onAccess(MemorySite& site, isa::Port port, uint32_t address, 
   if (isLine) bytes = std::min(site.elements * bytes, kVmemLineBytes);
   AliasChecks::Access access{&site.instruction, writes, address, bytes, elementBytes, site.isSurplus};
   if (isLine && site.agen) {
-    access.wantedBytes = bytesWantedBy(site, address,
-                                       reporter_.core.registers.agen[static_cast<size_t>(*site.agen)]);
+    access.wantedBytes =
+        bytesWantedBy(site, address, reporter_.core.registers.agen[static_cast<size_t>(*site.agen)]);
   }
   if (!aliases.onAccess(access)) return;
   bool isNewWalk = false;

@@ -1,4 +1,5 @@
 #include "vpu/check/packet_plan.hpp"
+
 #include <algorithm>
 
 namespace vpusim::vpu::check {
@@ -12,8 +13,9 @@ Step::Step(const LoweredOperation& lowered, const Objects& objects)
     if (operand.spec.writes() && operand.spec.file() == isa::RegisterFile::Agen && i != lowered.steppedAgen)
       agenSet = operand.value;
   }
-  keepsSources = memory && memory->loads && !lowered.steppedAgen &&
-                 std::ranges::count(lowered.operands, LoweredOperand::Kind::OldValue, &LoweredOperand::kind) == 0;
+  keepsSources =
+      memory && memory->loads && !lowered.steppedAgen &&
+      std::ranges::count(lowered.operands, LoweredOperand::Kind::OldValue, &LoweredOperand::kind) == 0;
   const bool subtractsRegisters = operation.role == isa::Role::Difference &&
                                   instruction.operands[1].isRegister && instruction.operands[2].isRegister;
   isInspected = subtractsRegisters || operation.role == isa::Role::Undefined ||

@@ -15,8 +15,7 @@ Pieces piecesOf(const Pending& transfer, Space space, bool writing, std::pair<in
   Pieces pieces;
   for (const TileMove& tile : transfer.tiles) {
     const Rows& rows = writing ? tile.destination : tile.source;
-    if (rows.space == space && rows.span().first < within.second &&
-        rows.span().second > within.first)
+    if (rows.space == space && rows.span().first < within.second && rows.span().second > within.first)
       rows.forEachRun([&](int64_t start, int64_t bytes) { pieces.emplace_back(start, start + bytes); });
   }
   std::ranges::sort(pieces);

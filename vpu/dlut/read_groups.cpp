@@ -9,7 +9,8 @@ namespace vpusim::vpu {
 
 ReadGroups::ReadGroups(int readsPerCycle, uint32_t entryBytes)
     : entryBytes_(entryBytes),
-      groupSize_(std::min<size_t>(static_cast<size_t>(readsPerCycle), kVmemLineBytes / std::max(entryBytes, 2U))) {}
+      groupSize_(
+          std::min<size_t>(static_cast<size_t>(readsPerCycle), kVmemLineBytes / std::max(entryBytes, 2U))) {}
 
 std::span<uint32_t> ReadGroups::add(size_t count) {
   assert(count <= kMostAtOnce);
@@ -58,11 +59,13 @@ uint32_t ReadGroups::cyclesOf(std::span<const uint32_t> group) {
 
 void ReadGroups::count(std::span<const uint32_t> group) {
   const uint32_t base = group.front() - group.front() % isa::kBankBytes;
-  Pattern& pattern = patterns_[((group.back() - base) * 31 + group[group.size() / 2] - base) * 0x9e3779b1U >> 26];
+  Pattern& pattern =
+      patterns_[((group.back() - base) * 31 + group[group.size() / 2] - base) * 0x9e3779b1U >> 26];
   // A short group is filled up with a read that it has.
   std::array<uint32_t, isa::kBanks> offsets{};
   for (size_t i = 0; i < group.size(); ++i) offsets[i] = group[i] - base;
-  if (offsets != pattern.offsets) pattern = {offsets, entryBytes_ > isa::kBankBytes ? cyclesOf<2>(group) : cyclesOf<1>(group)};
+  if (offsets != pattern.offsets)
+    pattern = {offsets, entryBytes_ > isa::kBankBytes ? cyclesOf<2>(group) : cyclesOf<1>(group)};
   cycles_[group.front() / kSuperbankStride] += pattern.cycles;
 }
 

@@ -1,4 +1,5 @@
-// The port cycles of a DLUT task's table reads. They go in groups, and each takes as long as its busiest bank.
+// The port cycles of a DLUT task's table reads. They go in groups, and each takes as long as its busiest
+// bank.
 #pragma once
 
 #include <array>

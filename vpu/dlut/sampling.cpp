@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
+#include <type_traits>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "support/errors.hpp"
 #include "vpu/dlut/read_groups.hpp"
 #include "vpu/isa/semantics/elements.hpp"
-#include <span>
-#include <type_traits>
-#include <utility>
 
 namespace vpusim::vpu {
 namespace {
@@ -21,7 +21,10 @@ constexpr uint32_t kIndexGroupBytes = 32;
 class Sampler {
  public:
   Sampler(const isa::Vmem& vmem, uint32_t address, int readsPerCycle)
-      : vmem_(vmem), address_(address), task_(readTask()), reads_(readsPerCycle, static_cast<uint32_t>(task_.entryBytes)) {
+      : vmem_(vmem),
+        address_(address),
+        task_(readTask()),
+        reads_(readsPerCycle, static_cast<uint32_t>(task_.entryBytes)) {
     const bool sizesAreSound = (task_.entryBytes == 1 || task_.entryBytes == 2 || task_.entryBytes == 4) &&
                                (task_.indexBytes == 2 || task_.indexBytes == 4);
     const bool hasTiles = task_.indexing >= abi::kTileCorners;
@@ -237,11 +240,14 @@ class Sampler {
     const uint32_t below = (task_.tablePitch & INT32_MAX) * kRight;
     const int bits = task_.fractionBits;
     uint32_t* read = reads_.add(batch.count * Reads).data();
-    const auto fetch = [&](uint32_t address) -> int64_t { return isa::readElement<Entry>(vmem + (*read++ = address)); };
+    const auto fetch = [&](uint32_t address) -> int64_t {
+      return isa::readElement<Entry>(vmem + (*read++ = address));
+    };
     for (size_t i = 0; i < batch.count; ++i) {
       const uint32_t x = batch.x[i], y = batch.y[i];
-      const uint32_t address = Reads == 1 ? table + static_cast<uint32_t>(whole(y) * below + whole(x) * kRight)
-                                          : table + (y >> bits) * below + (x >> bits) * kRight;
+      const uint32_t address = Reads == 1
+                                   ? table + static_cast<uint32_t>(whole(y) * below + whole(x) * kRight)
+                                   : table + (y >> bits) * below + (x >> bits) * kRight;
       int64_t value = fetch(address);
       if constexpr (Reads > 1) value = blend(value, fetch(address + kRight), x, bits);
       if constexpr (Reads > 2) {
@@ -265,7 +271,8 @@ class Sampler {
   void putAll(const Batch& batch) {
     const uint32_t bytes = result_.entryBytes, first = put(batch.row, batch.column, batch.values[0]);
     if (task_.transposition != 0 || !holds(first, first + static_cast<int64_t>(batch.count * bytes))) {
-      for (size_t i = 1; i < batch.count; ++i) put(batch.row, batch.column + static_cast<int64_t>(i), batch.values[i]);
+      for (size_t i = 1; i < batch.count; ++i)
+        put(batch.row, batch.column + static_cast<int64_t>(i), batch.values[i]);
       return;
     }
     result_.outputs.resize(result_.outputs.size() - 1 + batch.count);

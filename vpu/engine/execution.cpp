@@ -106,7 +106,8 @@ bool Execution::runUntil(const Stops& stops) {
       prepare(stops);
     }
     const bool isLogged = datapath.ports.log != nullptr;
-    if (const RunsFunction function = native.functionFor(*cursor.run, isLogged); function != nullptr && tryNatively(function)) {
+    if (const RunsFunction function = native.functionFor(*cursor.run, isLogged);
+        function != nullptr && tryNatively(function)) {
       if (!timeline_.hasRun) continue;
     } else {
       native.countInterpreted(*cursor.run, isLogged);
@@ -152,9 +153,8 @@ bool Execution::tryNatively(RunsFunction function) {
   const bool goesAhead = cursor.mayGoAhead();
   if (goesAhead) {
     isa::Registers& registers = work_.datapath.cpu.registers;
-    timeline_.hasRun =
-        function(&cursor, registers.scalar.data(), registers.vector.data(),
-                                    registers.agen.data(), &work_.datapath, program_.decoded.sites().data());
+    timeline_.hasRun = function(&cursor, registers.scalar.data(), registers.vector.data(),
+                                registers.agen.data(), &work_.datapath, program_.decoded.sites().data());
   }
   cursor.until = until;
   return goesAhead;

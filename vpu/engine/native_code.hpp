@@ -10,9 +10,10 @@
 
 namespace vpusim::vpu {
 
-/// From a run that may go ahead, executes runs of packets and follows the timing graph's edges, for as long as it has both. Returns whether
-/// it has stopped after the operations of the cursor's run, and not before them.
-/// The three files of registers are the datapath's. They come apart, so that the host sees that they are.
+/// From a run that may go ahead, executes runs of packets and follows the timing graph's edges, for as long
+/// as it has both. Returns whether it has stopped after the operations of the cursor's run, and not before
+/// them. The three files of registers are the datapath's. They come apart, so that the host sees that they
+/// are.
 using RunsFunction = bool (*)(Cursor* cursor, uint32_t* scalars, isa::AnyVector* vectors, isa::Agen* agens,
                               isa::Datapath* datapath, const isa::Site* sites);
 
@@ -53,7 +54,8 @@ class NativeCompiler {
 
   virtual ~NativeCompiler() = default;
   [[nodiscard]] virtual Patience patience() const = 0;
-  /// What an earlier compile gave for this nest and these settings, or for any runs of this program that log as asked.
+  /// What an earlier compile gave for this nest and these settings, or for any runs of this program that log
+  /// as asked.
   virtual Future recall(CodeRequest request) = 0;
   virtual Future compile(CodeRequest request) = 0;
   /// Waits until none of its threads is at work, so that the process may fork or end.

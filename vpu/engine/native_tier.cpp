@@ -38,7 +38,8 @@ NativeTier::NativeTier(std::shared_ptr<const LoweredProgram> program, TimingGrap
 
 void NativeTier::compileAtOnce(bool logs) {
   NativeCode code = compiler_->recall({.program = program_, .logs = logs}).get();
-  if (code.runs == nullptr) code = compiler_->compile({.program = program_, .starts = hottestRuns(logs), .logs = logs}).get();
+  if (code.runs == nullptr)
+    code = compiler_->compile({.program = program_, .starts = hottestRuns(logs), .logs = logs}).get();
   adopt(code);
 }
 
@@ -50,17 +51,21 @@ void NativeTier::review() {
     return;
   }
   if (!std::exchange(hasRecalled_, true)) {
-    for (const bool logs : {false, true}) pending_.push_back(compiler_->recall({.program = program_, .logs = logs}));
+    for (const bool logs : {false, true})
+      pending_.push_back(compiler_->recall({.program = program_, .logs = logs}));
     walks.activate();
   } else if (!pending_.empty()) {
     if (std::ranges::all_of(pending_, isReady)) {
       for (const NativeCompiler::Future& each : std::exchange(pending_, {})) adopt(each.get());
     }
   } else {
-    const bool logs = std::exchange(logged_, 0) > (interpreted_ - std::exchange(compiledAt_, interpreted_)) / kQuietShare;
+    const bool logs =
+        std::exchange(logged_, 0) > (interpreted_ - std::exchange(compiledAt_, interpreted_)) / kQuietShare;
     std::vector<isa::PacketIndex> starts = hottestRuns(logs);
-    if (std::ranges::any_of(starts, [&](isa::PacketIndex start) { return functions_[start][logs ? 1 : 0] == nullptr; }))
-      pending_.push_back(compiler_->compile({.program = program_, .starts = std::move(starts), .logs = logs}));
+    if (std::ranges::any_of(
+            starts, [&](isa::PacketIndex start) { return functions_[start][logs ? 1 : 0] == nullptr; }))
+      pending_.push_back(
+          compiler_->compile({.program = program_, .starts = std::move(starts), .logs = logs}));
     // What is still interpreted after this is ever less likely to be worth another compile.
     nextCompile_ = 2 * interpreted_;
   }
@@ -100,7 +105,8 @@ std::vector<isa::PacketIndex> NativeTier::hottestRuns(bool logs) const {
   for (const Candidate& each : candidates) {
     const bool isHot = compiler_->patience().isEager() ||
                        each.passes * (each.operations + kLeavingOperations) > work / kHotShare;
-    if ((!isHot && functions_[each.start][logs ? 1 : 0] == nullptr) || size + each.operations > kMostCompiledOperations)
+    if ((!isHot && functions_[each.start][logs ? 1 : 0] == nullptr) ||
+        size + each.operations > kMostCompiledOperations)
       continue;
     size += each.operations;
     starts.push_back(each.start);

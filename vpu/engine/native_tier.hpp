@@ -1,10 +1,11 @@
 // Decides when a program is compiled, and which of its runs. The interpreter goes on meanwhile.
 #pragma once
 
+#include <array>
+
 #include "vpu/engine/native_code.hpp"
 #include "vpu/engine/replay/walk_cache.hpp"
 #include "vpu/engine/timing_graph.hpp"
-#include <array>
 
 namespace vpusim::vpu {
 

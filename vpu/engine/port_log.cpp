@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cassert>
+#include <utility>
 
 #include "vpu/engine/replay/walk.hpp"
-#include <utility>
 
 namespace vpusim::vpu {
 
@@ -29,7 +29,8 @@ void PortLog::addReplay(const std::shared_ptr<const Walk>& walk, size_t from, si
   for (size_t port = 0; port < walk->portUses.size(); ++port) {
     for (size_t superbank = 0; superbank < kMaxSuperbanks; ++superbank) {
       const auto useAt = [&](size_t checkpoint) {
-        return walk->portUses[port][superbank].data() + walk->checkpoints[checkpoint].accesses[port][superbank];
+        return walk->portUses[port][superbank].data() +
+               walk->checkpoints[checkpoint].accesses[port][superbank];
       };
       if (useAt(from) != useAt(to)) replayed_.push_back({port, superbank, origin, useAt(from), useAt(to)});
     }
@@ -62,7 +63,8 @@ VmemAccesses PortLog::accessesBefore(Cycles cycle) {
   if (ports_.log != nullptr) readUpTo(cycle);
   const isa::ByPort<uint64_t>& counted = ports_.log != nullptr ? counted_ : ports_.accesses;
   VmemAccesses sums;
-  for (size_t superbank = 0; superbank < sums.size(); ++superbank) sums[superbank] = {counted[0][superbank], counted[1][superbank]};
+  for (size_t superbank = 0; superbank < sums.size(); ++superbank)
+    sums[superbank] = {counted[0][superbank], counted[1][superbank]};
   for (Replayed& each : replayed_)
     (each.port == 0 ? sums[each.superbank].reads : sums[each.superbank].writes) += each.usesBefore(cycle);
   return sums;

@@ -75,7 +75,6 @@ struct TimedRun {
   /// Its first packet alone, once that has been needed.
   TimedRun* firstStep = nullptr;
 
-
   /// Before it executes, from cycle `now`.
   void announce(isa::VmemPorts& ports, uint64_t now) const {
     if (ports.log == nullptr) return;

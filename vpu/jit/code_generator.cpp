@@ -106,9 +106,11 @@ void chooseInlining(llvm::Function& function) {
 /// A call on a cold path would otherwise keep the hot path's values out of most of the host's registers.
 void spareCallersOfColdFunctions(llvm::Module& module) {
   for (llvm::Function& each : module) {
-    if (each.isDeclaration() || !each.hasFnAttribute(llvm::Attribute::Cold) || each.hasAddressTaken()) continue;
+    if (each.isDeclaration() || !each.hasFnAttribute(llvm::Attribute::Cold) || each.hasAddressTaken())
+      continue;
     each.setCallingConv(llvm::CallingConv::PreserveMost);
-    for (llvm::User* const user : each.users()) llvm::cast<llvm::CallBase>(user)->setCallingConv(each.getCallingConv());
+    for (llvm::User* const user : each.users())
+      llvm::cast<llvm::CallBase>(user)->setCallingConv(each.getCallingConv());
   }
 }
 

@@ -9,16 +9,14 @@ llvm::StringRef bytesOf(const T& value) {
 }
 
 /// Word by word, so that each field stays a constant of its own.
-llvm::Value* agenFromTape(llvm::IRBuilder<>& out, const isa::Agen& settings, llvm::Value* word, bool stores) {
+llvm::Value* agenFromTape(llvm::IRBuilder<>& out, const isa::Agen& settings, llvm::Value* word) {
   const auto words = std::bit_cast<std::array<uint32_t, sizeof settings / sizeof(uint32_t)>>(settings);
   llvm::Value* const agen = out.CreateAlloca(llvm::ArrayType::get(out.getInt32Ty(), words.size()));
   const auto set = [&](size_t byte, llvm::Value* value) {
     out.CreateStore(value, out.CreateConstInBoundsGEP1_64(out.getInt8Ty(), agen, byte));
   };
   for (size_t i = 0; i < words.size(); ++i) set(i * sizeof(uint32_t), out.getInt32(words[i]));
-  llvm::Value* const taped = out.CreateLoad(out.getInt32Ty(), word);
-  set(offsetof(isa::Agen, a), taped);
-  if (stores) set(offsetof(isa::Agen, exhausted), out.CreateAnd(taped, LoopNest::kExhausted));
+  set(offsetof(isa::Agen, a), out.CreateLoad(out.getInt32Ty(), word));
   return agen;
 }
 
@@ -81,8 +79,7 @@ llvm::Function* Emitter::functionFor(const LoweredOperation& operation, isa::Cir
     const LoweredOperand& operand = operation.operands[i];
     llvm::Value* place = function->getArg(i);
     if (isBuiltIn(operand)) place = constant(out.getInt32(static_cast<uint32_t>(operand.value)));
-    if (settings != nullptr && i == operation.steppedAgen)
-      place = agenFromTape(out, *settings, place, operation.row.memory == isa::MemoryUse::Store);
+    if (settings != nullptr && i == operation.steppedAgen) place = agenFromTape(out, *settings, place);
     set(1 + i, place);
   }
   uint64_t packed = 0;

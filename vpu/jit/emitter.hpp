@@ -34,7 +34,8 @@ class Emitter {
   /// A function of a pointer to each operand, to the site and to the datapath. Whatever shapes its loops over
   /// lanes is a constant in it. With `settings`, its AGEN is those at the address that a word of the tape
   /// gives.
-  llvm::Function* functionFor(const LoweredOperation& operation, isa::Circumstances circumstances, const isa::Agen* settings);
+  llvm::Function* functionFor(const LoweredOperation& operation, isa::Circumstances circumstances,
+                              const isa::Agen* settings);
 
   llvm::Module& module_;
   llvm::IRBuilder<> out_;

@@ -61,8 +61,9 @@ class OrcCompiler : public NativeCompiler {
 
   Slot& slotFor(const CodeRequest& request) {
     // Hosts of several kinds may share the folder.
-    uint64_t key = digestOf(fmt::format("{} {} {} {} {}", isEager_, request.logs, cache_.buildStamp, describeJitTarget(),
-                                        request.nest ? int64_t{request.nest->first} : -1));
+    uint64_t key =
+        digestOf(fmt::format("{} {} {} {} {}", isEager_, request.logs, cache_.buildStamp, describeJitTarget(),
+                             request.nest ? int64_t{request.nest->first} : -1));
     key = digestOf(asText(isa::serialize(request.program->executable())), key);
     key = digestOf(
         {reinterpret_cast<const char*>(request.settings.data()), std::span(request.settings).size_bytes()},

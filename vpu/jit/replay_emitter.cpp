@@ -143,9 +143,15 @@ class ReplayEmitter : Emitter {
   void emitOperation(const LoweredOperation& operation, const LoopNest::Part& part,
                      std::vector<llvm::Value*> arguments) {
     std::optional<isa::Agen> settings;
+    llvm::BasicBlock* afterStore = nullptr;
     if (part.settings) {
       settings = settings_[*part.settings];
       llvm::Value* address = nextWord();
+      if (operation.row.memory == isa::MemoryUse::Store) {
+        llvm::BasicBlock* const stores = addBlock();
+        out_.CreateCondBr(out_.CreateIsNeg(address), afterStore = addBlock(), stores);
+        out_.SetInsertPoint(stores);
+      }
       if (!operation.isScattered() && settings->cb_size != 0) {
         address = turned(address, *settings, operation.operands[*operation.steppedAgen].value);
         settings->cb_start = settings->cb_size = 0;
@@ -154,12 +160,16 @@ class ReplayEmitter : Emitter {
     }
     arguments.push_back(offset(function_->getArg(kSites), operation.site * sizeof(isa::Site)));
     arguments.push_back(function_->getArg(kDatapath));
-    out_.CreateCall(functionFor(operation, {.isRehearsed = true}, settings ? &*settings : nullptr), arguments);
+    out_.CreateCall(functionFor(operation, {.isRehearsed = true}, settings ? &*settings : nullptr),
+                    arguments);
     for (size_t i = 0; i < operation.operands.size(); ++i) {
       const LoweredOperand& each = operation.operands[i];
       if (each.isRegister() && each.spec.writes() && each.spec.file() != isa::RegisterFile::Agen)
         move(localOf(each.name()), arguments[i], typeOf(each.spec));
     }
+    if (afterStore == nullptr) return;
+    out_.CreateBr(afterStore);
+    out_.SetInsertPoint(afterStore);
   }
 
   /// A walk ends at a head, so no branch out of the nest is ever replayed.

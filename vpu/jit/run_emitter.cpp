@@ -32,8 +32,7 @@ class RunEmitter : Emitter {
 
   void emit(std::span<const isa::PacketIndex> starts) {
     out_.SetInsertPoint(entry_);
-    llvm::SwitchInst* const dispatch =
-        out_.CreateSwitch(step("start", {progress_, cursor()}), returns_[0]);
+    llvm::SwitchInst* const dispatch = out_.CreateSwitch(step("start", {progress_, cursor()}), returns_[0]);
     for (const isa::PacketIndex start : starts)
       dispatch->addCase(out_.getInt32(start), blocks_[start] = addBlock());
     for (const isa::PacketIndex start : starts) emitRun(start);

@@ -34,8 +34,8 @@ struct LoopNest {
     RegisterSet live;
   };
 
-  /// In the tape's word for an AGEN: its walk has ended.
-  static constexpr uint32_t kExhausted = 1U << 31;
+  /// In place of an address on the tape: the store writes nothing, for its mask or as its walk has ended.
+  static constexpr uint32_t kDropped = 1U << 31;
 
   isa::PacketIndex first = 0, last = 0;
   std::vector<Packet> packets;

@@ -118,6 +118,9 @@ class Script::Rehearsal final : public isa::Monitor {
       line_ = &line;
       if (line.part.settings) tapeAgen(line);
       line.cells[0].handler(line.cells.data(), stage_);
+      if (line.part.settings && line.operation.row.memory == isa::MemoryUse::Store &&
+          stage_.ports.log == uses_.data())
+        walk_.tape.back() = LoopNest::kDropped;
       for (const isa::PortUse& use : std::span(uses_.data(), std::exchange(stage_.ports.log, uses_.data()))) {
         for (int cycle = 0; cycle < use.cycles; ++cycle)
           walk_.portUses[use.port][use.superbank].push_back(static_cast<uint32_t>(use.unfrozen + frozen));
@@ -130,9 +133,9 @@ class Script::Rehearsal final : public isa::Monitor {
   void tapeAgen(const Line& line) {
     const uint32_t address = line.agen->wrapped(line.agen->a);
     const bool isDropped = line.operation.row.memory == isa::MemoryUse::Store && line.agen->exhausted != 0;
-    if (!isDropped && (address & LoopNest::kExhausted) != 0) throw Unrepeatable{};
+    if (!isDropped && (address & LoopNest::kDropped) != 0) throw Unrepeatable{};
     latestAddresses_[numberOf(*line.agen)] = address;
-    walk_.tape.push_back(isDropped ? LoopNest::kExhausted : address);
+    walk_.tape.push_back(isDropped ? LoopNest::kDropped : address);
 
     isa::Agen& known = walk_.settings[*line.part.settings];
     const bool hasSettings =

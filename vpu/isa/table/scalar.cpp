@@ -24,7 +24,8 @@ Uint magnitude(Int value) { return static_cast<Uint>(value < 0 ? -value : value)
 void startDivide(Core core, Uint dividend, bool byZero) {
   if (byZero) core.trap(Trap::Kind::DivideByZero);
   // The extra bit spares a test for 0 to code that is compiled for any host.
-  const auto bits = static_cast<uint64_t>(kIsBitcode ? std::bit_width(dividend) : std::bit_width(uint64_t{dividend} * 2 + 1) - 1);
+  const auto bits = static_cast<uint64_t>(kIsBitcode ? std::bit_width(dividend)
+                                                     : std::bit_width(uint64_t{dividend} * 2 + 1) - 1);
   core.datapath.dividends = core.datapath.dividends * kDividendSizes + bits;
 }
 

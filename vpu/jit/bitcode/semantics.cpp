@@ -12,7 +12,9 @@ struct Progress {
   int64_t left;
   const Cursor* cursor;
 
-  [[nodiscard]] vpusim::Cycles now() const { return cursor->until - vpusim::Cycles(static_cast<uint64_t>(left)); }
+  [[nodiscard]] vpusim::Cycles now() const {
+    return cursor->until - vpusim::Cycles(static_cast<uint64_t>(left));
+  }
 };
 static_assert(sizeof(Progress) == sizeof(Cursor), "the emitter gives it a cursor's room");
 
@@ -63,7 +65,8 @@ uint32_t vpusim_step_follow(Progress* progress, Datapath* datapath, uint32_t nex
   }
   vpusim::vpu::TimedRun* const to = edge.onward;
   const int64_t left = progress->left - static_cast<int64_t>(edge.spanAndLost);
-  if (static_cast<int64_t>(to->clearance) > left || (taken == 0 && isIllegal(condition, datapath->cpu.loops))) [[unlikely]]
+  if (static_cast<int64_t>(to->clearance) > left || (taken == 0 && isIllegal(condition, datapath->cpu.loops)))
+      [[unlikely]]
     return 0;
   countPass(condition, taken != 0, datapath->cpu.loops);
   if (divides != 0) datapath->dividends = 0;
