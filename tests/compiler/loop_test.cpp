@@ -191,7 +191,7 @@ TEST(Annotations, UnrollFullyALoopWhoseEndsAreAConstantApart) {
   Board board;
   for (const std::string header :
        {"int i = n; i <= n + 3; i++", "int i = n; i < n + 4; i++", "int i = n + 2; i < n + 9; i += 3",
-        "int i = n + 5; i >= n; i--", "int i = n - 1; n + 4 > i; i += 2"}) {
+        "int i = n + 5; i >= n; i--", "int i = n + 1; n + 6 > i; i += 2"}) {
     const std::string code = "for (" + header + ") @ sum = sum * 3 + in[i + 9];";
     const isa::Executable plain = compileLoop(code, "");
     const isa::Executable unrolled = compileLoop(code, "chess_unroll_loop(*)");

@@ -104,10 +104,12 @@ void chooseInlining(llvm::Function& function) {
 }
 
 /// A call on a cold path would otherwise keep the hot path's values out of most of the host's registers.
-void spareCallersOfColdFunctions(llvm::Module& module) {
+/// Unwinding does not restore the extra ones, so a function that may throw to a landing pad cannot save them.
+void spareCallersOfColdFunctions(llvm::Module& module, bool hasLandingPads) {
   for (llvm::Function& each : module) {
     if (each.isDeclaration() || !each.hasFnAttribute(llvm::Attribute::Cold) || each.hasAddressTaken())
       continue;
+    if (hasLandingPads && !each.doesNotThrow()) continue;
     each.setCallingConv(llvm::CallingConv::PreserveMost);
     for (llvm::User* const user : each.users())
       llvm::cast<llvm::CallBase>(user)->setCallingConv(each.getCallingConv());
@@ -170,7 +172,7 @@ std::string objectFor(const CodeRequest& request) {
   runPasses(module, *target, kInliningPasses);
   if (isReplay) bypassHiddenWraps(entry);
   runPasses(module, *target, isReplay ? kReplayPasses : kRunPasses);
-  spareCallersOfColdFunctions(module);
+  spareCallersOfColdFunctions(module, !isReplay);
   return require(llvm::orc::SimpleCompiler(*target)(module))->getBuffer().str();
 }
 
