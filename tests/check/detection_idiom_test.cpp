@@ -74,6 +74,11 @@ TEST_F(InPlaceRowTest, TheLastLoadOfARowReachesIntoTheNext) {
   EXPECT_EQ(updating(20, "dvshort_load(in)", rowsOf20), possible);
 }
 
+TEST_F(InPlaceRowTest, TheLastLoadOfAWalkReachesPastItsEnd) {
+  EXPECT_EQ(updating(5, "dvshort_load(in)", "a.n1 = 3; a.mod1 = 64;"), certain);
+  EXPECT_EQ(updating(5, "dvshort_load(in)", "a.n1 = 2; a.mod1 = 64;"), possible);
+}
+
 TEST_F(InPlaceRowTest, APermutingLoadNeedNotUseItsWholeLine) {
   const std::string lines = "a.n1 = 32; a.mod1 = 64;";
   EXPECT_EQ(updating(5, "dvshort_load(in)", lines), certain);

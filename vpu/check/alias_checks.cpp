@@ -125,6 +125,8 @@ const isa::AliasAssumption* AliasChecks::assumptionBehind(const Swap& swap) cons
 }
 
 void AliasChecks::report(const Swap& swap, bool isCertain) {
+  if (isCertain) proven_.insert(swap.early.instruction->location);
+  if (!isCertain && proven_.contains(swap.early.instruction->location)) return;
   const DiagnosisKind kind = isCertain ? DiagnosisKind::PipelinedAlias : DiagnosisKind::PossibleAlias;
   reporter_.report(*swap.early.instruction, kind, [&] {
     const isa::AliasAssumption* const assumption = assumptionBehind(swap);

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "vpu/check/objects.hpp"
 #include "vpu/check/reporter.hpp"
@@ -83,6 +84,8 @@ class AliasChecks {
   std::map<uint32_t, uint32_t> watches_;
   /// Swaps of surplus loads. They matter only if a later store takes effect.
   std::vector<Swap> unconfirmed_;
+  /// Accesses with a certain finding, to which a possible one adds nothing.
+  std::set<isa::LocationId> proven_;
 };
 
 }  // namespace vpusim::vpu::check

@@ -25,10 +25,10 @@ Unsound reasonIn(Shadow::Flags flags) {
 }
 
 /// How much of a vector load's line the kernel may be taken to use, once its AGEN has stepped. A permuting
-/// load picks its elements, and the last load of a row runs on past the row's end, as do its repeats.
-uint32_t bytesWantedBy(const MemorySite& load, uint32_t address, const isa::Agen& agen) {
-  if (load.isSurplus || load.instruction.operation->latency == isa::LatencyClass::VectorLookup) return 0;
-  if (agen.i1 != 0 || agen.exhausted != 0) return UINT32_MAX;
+/// load picks its elements, and the last load of a row or of a walk runs on past its end.
+uint32_t bytesWantedBy(const isa::Instruction& load, uint32_t address, const isa::Agen& agen) {
+  if (agen.exhausted != 0 || load.operation->latency == isa::LatencyClass::VectorLookup) return 0;
+  if (agen.i1 != 0) return UINT32_MAX;
   const uint32_t next = agen.wrapped(agen.a);
   if (next >= address) return next - address;
   return agen.n1 == 1 ? address - next : 0;
@@ -178,8 +178,8 @@ void MemoryChecks::onAccess(MemorySite& site, isa::Port port, uint32_t address, 
   if (isLine) bytes = std::min(site.elements * bytes, kVmemLineBytes);
   AliasChecks::Access access{&site.instruction, writes, address, bytes, elementBytes, site.isSurplus};
   if (isLine && site.agen) {
-    access.wantedBytes =
-        bytesWantedBy(site, address, reporter_.core.registers.agen[static_cast<size_t>(*site.agen)]);
+    access.wantedBytes = bytesWantedBy(site.instruction, address,
+                                       reporter_.core.registers.agen[static_cast<size_t>(*site.agen)]);
   }
   if (!aliases.onAccess(access)) return;
   bool isNewWalk = false;
