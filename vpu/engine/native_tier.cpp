@@ -1,6 +1,7 @@
 #include "vpu/engine/native_tier.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace vpusim::vpu {
@@ -9,6 +10,9 @@ namespace {
 /// These bound the time to compile.
 constexpr uint64_t kMostCompiledOperations = 4000;
 constexpr uint64_t kHotShare = 4000;
+/// The core also enters runs in their middle, after it has stepped past an event. Each such rest is a copy of
+/// most of its run, so it has to be far hotter.
+constexpr uint64_t kHotRestShare = 100;
 /// Leaving host code for the interpreter costs about as much as interpreting this many operations.
 constexpr uint64_t kLeavingOperations = 10;
 /// Code keeps no port log if no more than one operation in so many would need it.
@@ -74,16 +78,13 @@ void NativeTier::review() {
 
 std::vector<isa::PacketIndex> NativeTier::hottestRuns(bool logs) const {
   const LoweredProgram& program = *program_;
-  // The core also enters runs in their middle, after it has stepped past an event. Those rests are not worth
-  // compiling.
-  std::map<isa::PacketIndex, uint64_t> passes{{0, 0}};
+  std::set<isa::PacketIndex> usualStarts{0};
   for (isa::PacketIndex index = 0; index < program.size(); ++index) {
-    if (program[index].runEnd == index && index + 1 < program.size()) passes[index + 1] = 0;
-    if (program[index].branch.target < program.size()) passes[program[index].branch.target] = 0;
+    if (program[index].runEnd == index && index + 1 < program.size()) usualStarts.insert(index + 1);
+    if (program[index].branch.target < program.size()) usualStarts.insert(program[index].branch.target);
   }
-  for (const auto& [start, count] : graph_.passesByStart()) {
-    if (passes.contains(start)) passes[start] = count;
-  }
+  std::map<isa::PacketIndex, uint64_t> passes = graph_.passesByStart();
+  for (const isa::PacketIndex start : usualStarts) passes.try_emplace(start, 0);
 
   struct Candidate {
     uint64_t passes, operations;
@@ -103,8 +104,10 @@ std::vector<isa::PacketIndex> NativeTier::hottestRuns(bool logs) const {
   std::vector<isa::PacketIndex> starts;
   uint64_t size = 0;
   for (const Candidate& each : candidates) {
-    const bool isHot = compiler_->patience().isEager() ||
-                       each.passes * (each.operations + kLeavingOperations) > work / kHotShare;
+    const uint64_t cost = each.passes * (each.operations + kLeavingOperations);
+    const bool isHot = usualStarts.contains(each.start)
+                           ? compiler_->patience().isEager() || cost > work / kHotShare
+                           : cost > work / kHotRestShare;
     if ((!isHot && functions_[each.start][logs ? 1 : 0] == nullptr) ||
         size + each.operations > kMostCompiledOperations)
       continue;

@@ -115,7 +115,7 @@ Row Rows::add(const char* name, Timing timing, Confidence confidence, const char
     operation.needsSite |= parameter.needsSite;
     operation.readsAndWrites |= operation.memory != MemoryUse::None && parameter.memory != MemoryUse::None;
     operation.memory = std::max(operation.memory, parameter.memory);
-    operation.mostPortCycles += parameter.portCycles;
+    operation.mostPortCycles += std::min(parameter.portCycles, timing.mostBankCycles);
   }
   for (OperandSpec& operand : operation.operands) operand.usage = usageIn(operation, operand);
   return {*operations_, operations_->size() - 1};

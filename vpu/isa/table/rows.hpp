@@ -19,6 +19,8 @@ struct Timing {
   Unit unit;
   LatencyClass latency;
   bool firstSlotOnly = false;
+  /// The longest that the layout of its lanes lets it hold a port.
+  int mostBankCycles = kMostBankCycles;
 };
 
 inline constexpr Timing kScalarAlu{Unit::Scalar, LatencyClass::ScalarAlu};

@@ -7,7 +7,8 @@
 namespace vpusim::isa::table {
 namespace {
 
-constexpr Timing kTableAccess{Unit::Memory, LatencyClass::VectorLookup, true};
+/// Each table has banks of its own. At an odd address, it shares one with its neighbour.
+constexpr Timing kTableAccess{Unit::Memory, LatencyClass::VectorLookup, true, 2};
 
 template <class Source>
 int waysOf(Immediate ways) {
