@@ -48,6 +48,19 @@ class Advisor {
     }
   }
 
+  /// And after those: the whole job, with each change that gains.
+  void addWholeJobRequests(std::vector<Trials::Request>& requests) {
+    for (const Lead& lead : leads_) {
+      for (const Option& option : lead.options) {
+        if (!mayHinderOthers(option.variation) ||
+            gainOf(option.variation).value_or(0) < 1 + profile::kLeastShare)
+          continue;
+        requests.push_back({trials_.allPrograms(), {}});
+        requests.push_back({trials_.allPrograms(), option.variation});
+      }
+    }
+  }
+
   /// Empty if the job fails as it stands, so that there is nothing to compare with.
   std::optional<std::vector<profile::Advice>> run() {
     std::vector<profile::Advice> all;
@@ -80,12 +93,15 @@ class Advisor {
     Variation ideal;
   };
 
+  /// Empty if the variation fails, or changes an output.
+  std::optional<double> gainOf(const Variation& variation) {
+    const std::optional<TrialResult> trial = trials_.tryOn({program_}, variation);
+    if (!trial) return std::nullopt;
+    return trials_.run({program_}, {}).value().nanoseconds.at(program_) / trial->nanoseconds.at(program_);
+  }
+
   bool changesLittle(const Variation& variation) {
-    const std::optional<TrialResult> base = trials_.run({program_}, {}),
-                                     trial = trials_.run({program_}, variation);
-    return base && trial &&
-           std::abs(base->nanoseconds.at(program_) / trial->nanoseconds.at(program_) - 1) <
-               profile::kLeastShare / 4;
+    return std::abs(gainOf(variation).value_or(0) - 1) < profile::kLeastShare / 4;
   }
 
   [[nodiscard]] std::vector<Lead> gatherLeads() const {
@@ -117,11 +133,10 @@ class Advisor {
     bool ownCanBeMade = false;
     for (size_t i = 0; i < lead.options.size(); ++i) {
       announce(lead.options[i].change);
-      const std::optional<TrialResult> trial = trials_.tryOn({program_}, lead.options[i].variation);
-      if (!trial) continue;
+      const std::optional<double> gain = gainOf(lead.options[i].variation);
+      if (!gain) continue;
       ownCanBeMade |= i < lead.ownCount;
-      if (const double gain = before_ / trial->nanoseconds.at(program_); gain >= 1 + profile::kLeastShare)
-        gains.emplace_back(&lead.options[i], gain);
+      if (*gain >= 1 + profile::kLeastShare) gains.emplace_back(&lead.options[i], *gain);
     }
     profile::Advice advice = lead.advice;
     while (!gains.empty()) {
@@ -149,10 +164,14 @@ class Advisor {
     onTrial_(analysis_.record.name + ": " + change);
   }
 
-  bool suitsWholeJob(const Variation& variation) {
-    // A faster program with the same output can only help those that wait for it.
+  /// A faster program with the same output can only help those that wait for it.
+  [[nodiscard]] bool mayHinderOthers(const Variation& variation) const {
     const bool runsAlone = job_.streams.size() == 1 && job_.streams.front().order == cupva::IN_ORDER;
-    if (runsAlone && variation.settings.empty() && variation.edits.size() == 1) return true;
+    return !runsAlone || !variation.settings.empty() || variation.edits.size() != 1;
+  }
+
+  bool suitsWholeJob(const Variation& variation) {
+    if (!mayHinderOthers(variation)) return true;
     const std::optional<TrialResult> base = trials_.tryOnAll({}), trial = trials_.tryOnAll(variation);
     return base && trial && trial->frameNanoseconds <= base->frameNanoseconds * kFrameNoise;
   }
@@ -224,6 +243,8 @@ void advise(const JobSpec& job, profile::Result& result, std::shared_ptr<vpu::Na
   onTrial(fmt::format("{} changes", requests.size()));
   trials.runAhead(requests);
   for (auto& [index, advisor] : advisors) advisor.addFurtherRequests(requests);
+  trials.runAhead(requests);
+  for (auto& [index, advisor] : advisors) advisor.addWholeJobRequests(requests);
   trials.runAhead(requests);
   for (auto& [index, advisor] : advisors) {
     result.programs[index].advice = advisor.run();
