@@ -6,6 +6,7 @@
 #include <cupva_host_utils.hpp>
 #include <cupva_platform.h>
 #include <iostream>
+#include <vector>
 
 PVA_DECLARE_EXECUTABLE(nonvectorized)
 PVA_DECLARE_EXECUTABLE(vectorized)
@@ -50,18 +51,22 @@ cupva::CmdProgram makeProgram(const void* code, int64_t size, const Picture& in,
   return program;
 }
 
-bool isSharpened(const Picture& in, const Picture& out) {
+std::vector<uint8_t> sharpened(const Picture& in) {
   const Weights weights = unsharpWeights();
-  for (int pixel = 0; pixel < kWidth * kHeight; ++pixel) {
-    int sum = 1 << (kFractionBits - 1);
-    for (int tap = 0; tap < 25; ++tap) {
-      const int x = std::clamp(pixel % kWidth + tap % 5 - kHalo, 0, kWidth - 1),
-                y = std::clamp(pixel / kWidth + tap / 5 - kHalo, 0, kHeight - 1);
-      sum += weights[static_cast<size_t>(tap)] * in.host[y * kWidth + x];
+  std::vector<uint8_t> result;
+  for (int y = 0; y < kHeight; ++y) {
+    for (int x = 0; x < kWidth; ++x) {
+      int sum = 1 << (kFractionBits - 1);
+      const auto* weight = weights.data();
+      for (int down = -kHalo; down <= kHalo; ++down) {
+        const uint8_t* const row = &in.host[std::clamp(y + down, 0, kHeight - 1) * ptrdiff_t{kWidth}];
+        for (int across = -kHalo; across <= kHalo; ++across)
+          sum += *weight++ * row[std::clamp(x + across, 0, kWidth - 1)];
+      }
+      result.push_back(static_cast<uint8_t>(std::clamp(sum >> kFractionBits, 0, 255)));
     }
-    if (out.host[pixel] != std::clamp(sum >> kFractionBits, 0, 255)) return false;
   }
-  return true;
+  return result;
 }
 
 bool runAndReport() {
@@ -86,9 +91,11 @@ bool runAndReport() {
 
   using Program = cupva_utils::ProfilingProgramStatType;
   using Batch = cupva_utils::ProfilingBatchStatType;
+  const std::vector<uint8_t> expected = sharpened(in);
   bool allRight = true;
   for (size_t i = 0; i < programs.size(); ++i) {
-    allRight &= cupva::CheckCommandStatus(status[i]) == cupva::Error::None && isSharpened(in, out[i]);
+    allRight &= cupva::CheckCommandStatus(status[i]) == cupva::Error::None &&
+                std::equal(expected.begin(), expected.end(), out[i].host);
     std::cout << "\n"
               << names[i] << " execution\n"
               << profile.getStatistics(programs[i], Program::EXECUTION_TIME) << names[i] << " setup\n"
