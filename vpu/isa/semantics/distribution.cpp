@@ -59,38 +59,105 @@ void scatterAll(const Elements& elements, const Addresses& addresses, int count,
     port.occupy(written[0], bankCycles({written.data(), writes}, elementBytes));
 }
 
-[[gnu::noinline, VPUSIM_STAYS_APART]] void wrapRows(Addresses& addresses, uint32_t ringStart,
-                                                    uint32_t ringSize, uint32_t run, uint32_t pitch,
-                                                    uint32_t elementBytes, int count) {
-  Agen ring{};
-  ring.cb_start = static_cast<int32_t>(ringStart);
-  ring.cb_size = static_cast<int32_t>(ringSize);
-  for (uint32_t i = 0, row = addresses[0]; i < static_cast<uint32_t>(count);
-       row = ring.wrapped(row + pitch)) {
-    for (uint32_t within = 0; within < run && i < kMostElements; ++within)
-      addresses[i++] = row + within * elementBytes;
-  }
+uint64_t lastRowOf(const Transposition& rows) {
+  return uint64_t{rows.pitch} * ((static_cast<uint32_t>(rows.count) - 1) / rows.run);
 }
+
+/// Whether `offsetOf` holds.
+bool isRegular(const Transposition& rows) {
+  return std::has_single_bit(rows.run) &&
+         (rows.ringSize == 0 || uint64_t{rows.first - rows.ringStart} + lastRowOf(rows) < rows.ringSize);
+}
+
+uint32_t offsetOf(const Transposition& rows, uint32_t element) {
+  return (element >> std::countr_zero(rows.run)) * rows.pitch +
+         (element & (rows.run - 1)) * rows.elementBytes;
+}
+
+Addresses addressesOf(const Transposition& rows) {
+  Addresses addresses;
+  const auto count = static_cast<uint32_t>(rows.count);
+  if (isRegular(rows)) {
+    for (uint32_t i = 0; i < count; ++i) addresses[i] = rows.first + offsetOf(rows, i);
+    return addresses;
+  }
+  Agen ring{};
+  ring.cb_start = static_cast<int32_t>(rows.ringStart);
+  ring.cb_size = static_cast<int32_t>(rows.ringSize);
+  for (uint32_t i = 0, row = rows.first; i < count; row = ring.wrapped(row + rows.pitch)) {
+    for (uint32_t within = 0; within < rows.run && i < kMostElements; ++within)
+      addresses[i++] = row + within * rows.elementBytes;
+  }
+  return addresses;
+}
+
+/// Whether every element lies at its offset, and needs no look of its own.
+bool isPlain(const Transposition& rows, const auto& port) {
+  const uint64_t bytes = lastRowOf(rows) + uint64_t{rows.run} * rows.elementBytes;
+  return isRegular(rows) && bytes < kSuperbankStride &&
+         port.isClear(rows.first, static_cast<uint32_t>(bytes)) &&
+         port.holds(rows.first, static_cast<uint32_t>(bytes));
+}
+
+/// The JIT knows the offsets. They do better as displacements than as the lanes of a gather.
+template <class Action>
+void forEachOffset(const Transposition& rows, const Action& action) {
+#ifdef VPUSIM_BITCODE
+#pragma clang loop vectorize(disable) interleave(disable) unroll(full)
+#endif
+  for (uint32_t i = 0; i < static_cast<uint32_t>(rows.count); ++i) action(i, offsetOf(rows, i));
+}
+
+void occupyBanks(const Transposition& rows, const auto& port) {
+  if (port.isRehearsed()) return;
+  const Addresses addresses = addressesOf(rows);
+  port.occupy(rows.first, bankCycles({addresses.data(), static_cast<size_t>(rows.count)}, rows.elementBytes));
+}
+
+// These take copies, which lets the originals stay in the host's registers.
+// NOLINTBEGIN(performance-unnecessary-value-param)
+[[gnu::noinline, VPUSIM_STAYS_APART]] Elements gatherAnyRows(Transposition rows, Gatherer port) {
+  Elements elements;
+  gather(elements, addressesOf(rows), rows.count, rows.elementBytes, port);
+  return elements;
+}
+
+[[gnu::noinline, VPUSIM_STAYS_APART]] void scatterAnyRows(Elements elements, Transposition rows,
+                                                          uint64_t mask, Scatterer port) {
+  scatter(elements, addressesOf(rows), rows.count, rows.elementBytes, mask, port);
+}
+// NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace
 
-Addresses transposedAddresses(uint32_t first, const Agen& agen, int perRow, uint32_t elementBytes,
-                              int count) {
-  const auto run = static_cast<uint32_t>(perRow > 0 ? std::min(perRow, count) : count);
-  const uint32_t pitch =
-      static_cast<uint32_t>(agen.lane_ofst) * kVmemLineBytes + std::max(run * elementBytes, 2U);
-  Addresses addresses;
-  addresses[0] = first;
-  const auto ringStart = static_cast<uint32_t>(agen.cb_start), ringSize = static_cast<uint32_t>(agen.cb_size);
-  const uint64_t lastRow =
-      uint64_t{first - ringStart} + uint64_t{pitch} * ((static_cast<uint32_t>(count) - 1) / run);
-  if (!std::has_single_bit(run) || (agen.cb_size > 0 && lastRow >= ringSize)) {
-    wrapRows(addresses, ringStart, ringSize, run, pitch, elementBytes, count);
-    return addresses;
+void gather(Elements& elements, const Transposition& rows, Gatherer port) {
+  if (!isPlain(rows, port)) [[unlikely]] {
+    elements = gatherAnyRows(rows, port);
+    return;
   }
-  for (uint32_t i = 0; i < static_cast<uint32_t>(count); ++i)
-    addresses[i] = first + (i >> std::countr_zero(run)) * pitch + (i & (run - 1)) * elementBytes;
-  return addresses;
+  const uint8_t* const data = port.vmem() + rows.first;
+  const auto read = [&]<class Element>() {
+    forEachOffset(rows,
+                  [&](uint32_t i, uint32_t offset) { elements[i] = readElement<Element>(data + offset); });
+  };
+  if (rows.elementBytes == 1) read.operator()<uint8_t>();
+  if (rows.elementBytes == 2) read.operator()<uint16_t>();
+  if (rows.elementBytes == 4) read.operator()<int32_t>();
+  occupyBanks(rows, port);
+}
+
+void scatter(const Elements& elements, const Transposition& rows, uint64_t mask, Scatterer port) {
+  if (std::countr_one(mask) < rows.count || !isPlain(rows, port)) [[unlikely]]
+    return scatterAnyRows(elements, rows, mask, port);
+  uint8_t* const data = port.vmem() + rows.first;
+  const auto write = [&]<class Element>() {
+    forEachOffset(rows,
+                  [&](uint32_t i, uint32_t offset) { writeElement<Element>(data + offset, 0, elements[i]); });
+  };
+  if (rows.elementBytes == 1) write.operator()<int8_t>();
+  if (rows.elementBytes == 2) write.operator()<int16_t>();
+  if (rows.elementBytes == 4) write.operator()<int32_t>();
+  occupyBanks(rows, port);
 }
 
 void gather(Elements& elements, const Addresses& addresses, int count, uint32_t elementBytes, Gatherer port) {

@@ -1,6 +1,7 @@
 // Accesses whose elements do not lie side by side: transposed ones, and those of tables.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -14,9 +15,22 @@ using Addresses = std::array<uint32_t, kMostElements>;
 /// The bits of each element of one access, in memory order.
 using Elements = std::array<int32_t, kMostElements>;
 
-/// Runs of `perRow` elements, a pitch apart that starts each in the next free bank. 0 gives one run.
-[[gnu::noinline]] Addresses transposedAddresses(uint32_t first, const Agen& agen, int perRow,
-                                                uint32_t elementBytes, int count);
+/// Runs of `perRow` elements from `first` on, a pitch apart that starts each in the next free bank. 0 gives
+/// one run.
+struct Transposition {
+  Transposition(uint32_t first, const Agen& agen, int perRow, uint32_t elementBytes, int count)
+      : first(first),
+        run(static_cast<uint32_t>(perRow > 0 ? std::min(perRow, count) : count)),
+        pitch(static_cast<uint32_t>(agen.lane_ofst) * kVmemLineBytes + std::max(run * elementBytes, 2U)),
+        elementBytes(elementBytes),
+        count(count),
+        ringStart(static_cast<uint32_t>(agen.cb_start)),
+        ringSize(static_cast<uint32_t>(std::max(agen.cb_size, 0))) {}
+
+  uint32_t first, run, pitch, elementBytes;
+  int count;
+  uint32_t ringStart, ringSize;
+};
 
 /// Lane i has its own table, and each line of 64 bytes holds some entries of all `ways` tables.
 /// `ways` is a power of two.
@@ -33,5 +47,10 @@ inline uint32_t tableAddress(uint32_t base, int ways, int lane, int64_t index, u
 /// Those whose bit is set in `mask`.
 [[gnu::noinline]] void scatter(const Elements& elements, const Addresses& addresses, int count,
                                uint32_t elementBytes, uint64_t mask, Scatterer port);
+
+/// As those, for the elements of a transposition.
+[[gnu::noinline]] void gather(Elements& elements, const Transposition& rows, Gatherer port);
+[[gnu::noinline]] void scatter(const Elements& elements, const Transposition& rows, uint64_t mask,
+                               Scatterer port);
 
 }  // namespace vpusim::isa

@@ -125,8 +125,7 @@ template <class Lane>
   collectExtremes(elements, data.count, data.mask, agen);
   uint64_t mask = 0;
   for (int i = 0; i < data.count; ++i) mask |= uint64_t{isEnabled(data.mask, i, data.count)} << i;
-  scatter(elements, transposedAddresses(address, agen, data.perRow, data.elementBytes, data.count),
-          data.count, data.elementBytes, mask, port);
+  scatter(elements, {address, agen, data.perRow, data.elementBytes, data.count}, mask, port);
 }
 
 template void storeTransposed(const StoreData<int16_t>&, uint32_t, Agen&, Scatterer);

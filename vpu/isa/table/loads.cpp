@@ -41,8 +41,7 @@ template <class Result, class Element>
 struct LoadTransposed {
   void operator()(Result& d, Agen& agen, Immediate perRow, Immediate deinterleaves, Gatherer port) const {
     Elements elements;
-    gather(elements, transposedAddresses(agen.step(), agen, perRow.value, sizeof(Element), Result::kLanes),
-           Result::kLanes, sizeof(Element), port);
+    gather(elements, {agen.step(), agen, perRow.value, sizeof(Element), Result::kLanes}, port);
     constexpr size_t kLanes = Result::Single::kLanes;
     for (size_t part = 0; part < Result::kParts; ++part) {
       for (size_t lane = 0; lane < kLanes; ++lane) {

@@ -24,21 +24,38 @@ auto sourceAt(float scalar, int /*lane*/) {
   return numberIn(laneOf(static_cast<decltype(numberIn(typename V::Lane{}))>(scalar)));
 }
 
+void noteNan(Core core) {
+  if (core.datapath.cpu.nanIsError) core.datapath.noteHazard(core.site, Hazard::Nan);
+}
+
 /// Of a result, in which every NaN is the canonical one.
 template <class V>
 void watchForNan(const V& result, Core core) {
   constexpr int32_t kNan = std::is_same_v<V, WordVector> ? 0x7fc00000 : 0x7e00;
   int nans = 0;
   for (int lane = 0; lane < V::kLanes; ++lane) nans |= static_cast<int32_t>(result[lane]) == kNan ? 1 : 0;
-  if (nans != 0 && core.datapath.cpu.nanIsError) [[unlikely]]
-    core.datapath.noteHazard(core.site, Hazard::Nan);
+  if (nans != 0) [[unlikely]]
+    noteNan(core);
 }
 
 template <class Function, class V, class... Sources>
 struct FloatLanes {
   void operator()(V& d, Sources... sources, Core core) const {
-    for (int lane = 0; lane < V::kLanes; ++lane) d[lane] = laneOf(Function{}(sourceAt<V>(sources, lane)...));
-    watchForNan(d, core);
+    if constexpr (std::is_same_v<decltype(Function{}(sourceAt<V>(sources, 0)...)), float>) {
+      // One test serves both for the NaN's bits and for the hazard.
+      int nans = 0;
+      for (int lane = 0; lane < V::kLanes; ++lane) {
+        const float number = Function{}(sourceAt<V>(sources, lane)...);
+        d[lane] = laneOf(number);
+        nans |= std::isnan(number) ? 1 : 0;
+      }
+      if (nans != 0) [[unlikely]]
+        noteNan(core);
+    } else {
+      for (int lane = 0; lane < V::kLanes; ++lane)
+        d[lane] = laneOf(Function{}(sourceAt<V>(sources, lane)...));
+      watchForNan(d, core);
+    }
   }
 };
 
