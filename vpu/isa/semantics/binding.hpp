@@ -205,13 +205,6 @@ struct Signature<std::index_sequence<Index...>, Parameters...> {
   static constexpr bool kNeedsSite = (Binding<Parameters>::kShape.needsSite || ...);
   static constexpr int kNextCell = kSiteCell + (kNeedsSite ? 1 : 0);
 
-  /// In a decoded stream, where nothing is rehearsed.
-  static Core coreOf(const Cell* cells, Datapath& datapath) {
-    const Site& site = *cells[kSiteCell].site;
-    if constexpr (!kNeedsSite) return {datapath, site, {}};
-    return {datapath, site, {site.circumstances.isPreceded, site.circumstances.isFollowed, false}};
-  }
-
   template <class Function>
   static void apply(Binding<Parameters>&&... bound) {
     Function{}(bound.value...);
@@ -229,7 +222,7 @@ struct Signature<std::index_sequence<Index...>, Parameters...> {
   // For a watched program, in whose stream each of these has a site.
   template <class Function>
   [[gnu::flatten]] static void run(const Cell* cells, Datapath& datapath) {
-    const Core core = coreOf(cells, datapath);
+    const Core core{datapath, *cells[kSiteCell].site};
     hasLostBits = 0;
     apply<Function>({cells + kCell<Index>, core}...);
     if (hasLostBits != 0) [[unlikely]]
@@ -240,7 +233,7 @@ struct Signature<std::index_sequence<Index...>, Parameters...> {
   // The last call becomes a jump. Where it does not, a stream is short enough for the stack.
   template <class Function>
   [[gnu::flatten]] static void run(const Cell* cells, Datapath& datapath) {
-    const Core core = coreOf(cells, datapath);
+    const Core core{datapath, *cells[kSiteCell].site};
     apply<Function>({cells + kCell<Index>, core}...);
     cells[kNextCell].handler(cells + kNextCell, datapath);
   }
@@ -249,7 +242,7 @@ struct Signature<std::index_sequence<Index...>, Parameters...> {
 #ifdef VPUSIM_WIDE_HANDLERS
   template <class Function>
   [[gnu::flatten, gnu::target("avx2,bmi2")]] static void runWide(const Cell* cells, Datapath& datapath) {
-    const Core core = coreOf(cells, datapath);
+    const Core core{datapath, *cells[kSiteCell].site};
     apply<Function>({cells + kCell<Index>, core}...);
     cells[kNextCell].handler(cells + kNextCell, datapath);
   }

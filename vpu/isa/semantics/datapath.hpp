@@ -123,7 +123,13 @@ struct Core {
   }
   Datapath& datapath;
   const Site& site;
-  Circumstances known;
+#ifdef VPUSIM_BITCODE
+  Circumstances constants;
+  [[nodiscard]] const Circumstances& known() const { return constants; }
+#else
+  // As two pointers it travels in the host's registers.
+  [[nodiscard]] const Circumstances& known() const { return site.circumstances; }
+#endif
 };
 
 /// An operation's way to VMEM. `Scattered` is for those whose lanes have addresses of their own.
@@ -131,7 +137,8 @@ template <Port Which, bool Scattered = false>
 class VmemPort {
  public:
   explicit VmemPort(Core core) : core_(core) {
-    if (core.known.isFollowed[kIndex] && !core.known.isPreceded[kIndex]) core.datapath.ports.load[kIndex] = 0;
+    if (core.known().isFollowed[kIndex] && !core.known().isPreceded[kIndex])
+      core.datapath.ports.load[kIndex] = 0;
   }
 
   /// Checks `bytes` at `address`, and takes the port of their superbank. `reach` is as for Monitor::inspect.
@@ -157,7 +164,7 @@ class VmemPort {
   }
   /// For addresses that are clear.
   [[nodiscard]] uint8_t* vmem() const { return core_.datapath.vmem.bytes.data(); }
-  [[nodiscard]] bool isRehearsed() const { return kIsBitcode && core_.known.isRehearsed; }
+  [[nodiscard]] bool isRehearsed() const { return kIsBitcode && core_.known().isRehearsed; }
 
   /// At most once an operation, with an address that has been checked: the latest, unless they are scattered.
   void occupy(uint32_t address, uint32_t cycles) const {
@@ -166,20 +173,20 @@ class VmemPort {
     VmemPorts& ports = core_.datapath.ports;
     // The site knows it before the address is ready, so the host's later loads need not wait.
     const uint32_t superbank = Scattered ? address / kSuperbankStride : core_.site.superbank;
-    if (!(kIsBitcode && core_.known.isQuiet) && ports.log != nullptr) {
+    if (!(kIsBitcode && core_.known().isQuiet) && ports.log != nullptr) {
       *ports.log++ = {ports.runStart + ports.issueOffsets[core_.site.packet - ports.runFirst],
                       static_cast<uint32_t>(ports.frozen), kIndex, static_cast<uint8_t>(superbank),
                       static_cast<uint8_t>(cycles)};
     }
     ports.accesses[kIndex][superbank] += cycles;
-    const bool isPreceded = core_.known.isPreceded[kIndex];
+    const bool isPreceded = core_.known().isPreceded[kIndex];
     const uint64_t before = isPreceded ? ports.load[kIndex] : 0;
     const uint64_t load = before + (uint64_t{cycles} << (16 * superbank));
     if ((Scattered || isPreceded) && (load & kAboveOne) != 0) [[unlikely]] {
       const uint32_t rival = cycles > 1 ? address : ports.latestAddress[kIndex][superbank];
       core_.datapath.noteConflict(before, load, core_.site, address, rival);
     }
-    if (!core_.known.isFollowed[kIndex]) return;
+    if (!core_.known().isFollowed[kIndex]) return;
     ports.load[kIndex] = load;
     ports.latestAddress[kIndex][superbank] = address;
   }
