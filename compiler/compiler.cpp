@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
+#include <map>
 #include <set>
+
+#include <fmt/format.h>
 
 #include "compiler/allocate/allocator.hpp"
 #include "compiler/allocate/caller_saves.hpp"
@@ -112,6 +115,36 @@ CompileResult finish(SelectedProgram& program, const CompileRequest& request, co
   return {std::move(executable), diagnostics.warnings(), std::move(program.filesRead)};
 }
 
+bool hasRefusedLoop(const Function& function) {
+  return std::ranges::any_of(function.loops, [](const Loop& loop) {
+    return loop.wantsPipelining && loop.innermost && loop.report.interval == 0;
+  });
+}
+
+/// By file and line. Inlining and unswitching make several of one loop.
+std::map<std::pair<std::string, uint32_t>, int> countPipelinedLoops(const isa::Executable& executable) {
+  std::map<std::pair<std::string, uint32_t>, int> counts;
+  for (const isa::LoopSchedule& loop : executable.loops) {
+    const isa::SourceLocation& place = isa::userLocation(executable, loop.location);
+    if (loop.interval != 0) ++counts[{place.file, place.line}];
+  }
+  return counts;
+}
+
+/// The checkers' hooks can take the last registers that a loop needs. It then has none of the trust that it
+/// has in a run, and so would pass whatever it aliases.
+void warnOfUnverifiedLoops(CompileResult& checked, CompileRequest request, const Machine& machine) {
+  request.forChecking = false;
+  auto verified = countPipelinedLoops(checked.executable);
+  for (const auto& [line, count] : countPipelinedLoops(compile(request, machine).executable)) {
+    if (verified[line] >= count) continue;
+    checked.warnings.push_back(
+        fmt::format("{}:{}: warning: a run pipelines this loop and check cannot, so its assumptions on "
+                    "aliasing are not verified; unroll it less to check them",
+                    line.first, line.second));
+  }
+}
+
 }  // namespace
 
 CompileResult compile(const CompileRequest& request, const Machine& machine) {
@@ -133,7 +166,12 @@ CompileResult compile(const CompileRequest& request, const Machine& machine) {
       if (toolchain.loadsEarly) loadEarlyInLoops(function, target);
       added.merge(pipelineLoops(function, refusals, target, diagnostics));
     }
-    if (added.empty()) return finish(program, request, target, diagnostics);
+    if (added.empty()) {
+      const bool mayLackTrust = request.forChecking && std::ranges::any_of(program.functions, hasRefusedLoop);
+      CompileResult result = finish(program, request, target, diagnostics);
+      if (mayLackTrust) warnOfUnverifiedLoops(result, request, machine);
+      return result;
+    }
     refusals.merge(added);
     assert(added.empty() && "a distrusted loop was trusted again");
   }

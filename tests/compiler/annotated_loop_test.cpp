@@ -13,6 +13,7 @@ namespace vpusim {
 namespace {
 
 constexpr uint32_t kLoopsInBatch = 100;
+constexpr const char* kHeading = "#include <string.h>\n#define ANNOTATED(...) ";
 
 uint32_t loopBatches(uint32_t usual) {
   const char* const chosen = std::getenv("VPUSIM_LOOP_BATCHES");
@@ -49,16 +50,30 @@ class LoopBatch {
     return kinds;
   }
 
+  /// Whether the last build has said that it cannot check that loop.
+  [[nodiscard]] bool isUnverified(uint32_t index) const {
+    const std::string text = textOf(index),
+                      before = kHeading + std::string("\n") + source_.substr(0, source_.find(text));
+    const auto first = std::ranges::count(before, '\n') + 1;
+    for (auto line = first; line <= first + std::ranges::count(text, '\n'); ++line) {
+      const std::string warning =
+          fmt::format("kernel.c:{}: warning: a run pipelines this loop and check cannot", line);
+      if (std::ranges::any_of(warnings_, [&](const std::string& each) { return each.starts_with(warning); }))
+        return true;
+    }
+    return false;
+  }
+
   std::vector<Diagnosis> diagnoses;
   size_t pipelinedLoops = 0;
 
  private:
   std::vector<std::string> run(const std::string& annotations, bool checks,
                                isa::Toolchain toolchain = isa::Toolchain::Chess) {
-    const isa::Executable executable =
-        compileKernel("#include <string.h>\n#define ANNOTATED(...) " + annotations + "\n" + source_, machine_,
-                      {.forChecking = checks, .toolchain = toolchain})
-            .executable;
+    const compiler::CompileResult compiled = compileKernel(kHeading + annotations + "\n" + source_, machine_,
+                                                           {.forChecking = checks, .toolchain = toolchain});
+    const isa::Executable& executable = compiled.executable;
+    warnings_ = compiled.warnings;
     pipelinedLoops = static_cast<size_t>(
         std::ranges::count_if(executable.loops, [](const auto& loop) { return loop.interval != 0; }));
     SimulationOptions options{.cycleLimit = Cycles(100'000'000)};
@@ -72,6 +87,7 @@ class LoopBatch {
   Promises promises_;
   std::string source_;
   Machine machine_;
+  std::vector<std::string> warnings_;
 };
 
 class LoopsThatKeepTheirPromises : public testing::TestWithParam<uint32_t> {};
@@ -104,6 +120,7 @@ TEST_P(LoopsThatBreakTheirPromises, AreRightOrAreReported) {
   for (uint32_t i = 0; i < kLoopsInBatch; ++i) {
     if (actual.at(i) == expected.at(i)) continue;
     ++wrong;
+    if (batch.isUnverified(i)) continue;
     EXPECT_THAT(batch.findingsIn(i), testing::Contains("pipelined_alias")) << batch.textOf(i);
   }
   RecordProperty("wrong", wrong);
@@ -113,6 +130,8 @@ TEST_P(LoopsThatBreakTheirPromises, AreRightOrAreReported) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Batches, LoopsThatBreakTheirPromises, testing::Range(0U, loopBatches(4)));
+// One of its loops is wrong, and too short of registers to be pipelined beside the checkers' hooks.
+INSTANTIATE_TEST_SUITE_P(ShortOfRegisters, LoopsThatBreakTheirPromises, testing::Values(23U));
 
 }  // namespace
 }  // namespace vpusim
