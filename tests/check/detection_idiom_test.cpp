@@ -79,6 +79,16 @@ TEST_F(InPlaceRowTest, TheLastLoadOfAWalkReachesPastItsEnd) {
   EXPECT_EQ(updating(5, "dvshort_load(in)", "a.n1 = 2; a.mod1 = 64;"), possible);
 }
 
+TEST_F(InPlaceRowTest, SoDoItsRepeatsWhenTheLoopOutlastsTheWalk) {
+  EXPECT_EQ(
+      check(program("agen in = init(grid), out = init(grid + 37); in.n1 = 2; in.mod1 = 64; out.n1 = 28;\n"
+                    "const int mask = one, count = 28 * one;\n"
+                    "for (int i = 0; i < count; i++) chess_unroll_loop(4) chess_prepare_for_pipelining\n"
+                    "vstore(dvshort_load(in) + 1, out, mask);",
+                    "VMEM(A, short, grid, 2048) = {1};")),
+      possible);
+}
+
 TEST_F(InPlaceRowTest, APermutingLoadNeedNotUseItsWholeLine) {
   const std::string lines = "a.n1 = 32; a.mod1 = 64;";
   EXPECT_EQ(updating(5, "dvshort_load(in)", lines), certain);

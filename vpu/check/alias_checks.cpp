@@ -77,9 +77,10 @@ void AliasChecks::checkOrder(const Access& access) {
   const uint32_t position = access.instruction->bodyPosition - 1;
   Made made{access, {body.runs[position] - 1, position}, access.bytes};
   const uint32_t previous = std::exchange(body.latestAddresses[position], access.address);
-  if (!access.writes && previous != access.address)
-    made.stepBytes = std::min({std::max(previous, access.address) - std::min(previous, access.address),
-                               access.bytes, access.wantedBytes});
+  if (!access.writes) {
+    const uint32_t step = std::max(previous, access.address) - std::min(previous, access.address);
+    made.stepBytes = std::min({step != 0 ? step : access.bytes, access.bytes, access.wantedBytes});
+  }
 
   const auto compareWith = [&](const Window& others) {
     if (!others.mayHaveOvertaken(made)) return;

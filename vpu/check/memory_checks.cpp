@@ -27,10 +27,11 @@ Unsound reasonIn(Shadow::Flags flags) {
 /// How much of a vector load's line the kernel may be taken to use, once its AGEN has stepped. A permuting
 /// load picks its elements, and the last load of a row or of a walk runs on past its end.
 uint32_t bytesWantedBy(const isa::Instruction& load, uint32_t address, const isa::Agen& agen) {
-  if (agen.exhausted != 0 || load.operation->latency == isa::LatencyClass::VectorLookup) return 0;
+  if (load.operation->latency == isa::LatencyClass::VectorLookup) return 0;
+  if (agen.exhausted != 0) return agen.n1 > 1 || agen.n2 > 1 ? 0 : UINT32_MAX;
   if (agen.i1 != 0) return UINT32_MAX;
   const uint32_t next = agen.wrapped(agen.a);
-  if (next >= address) return next - address;
+  if (next >= address) return next > address ? next - address : UINT32_MAX;
   return agen.n1 == 1 ? address - next : 0;
 }
 
