@@ -41,25 +41,30 @@ inline int64_t truncateInto(float value, int64_t least, int64_t most) {
   return static_cast<int64_t>(value);
 }
 
+// These two have no branch or call, so that the host can do whole vectors at once.
+
 /// The value of the low 16 bits, as IEEE binary16.
-[[gnu::noinline]] inline float fromHalf(int32_t bits) {
-  const int exponent = bits >> 10 & 31;
-  const auto fraction = static_cast<float>(bits & 1023);
-  const float size = exponent == 31
-                         ? (fraction == 0 ? INFINITY : NAN)
-                         : std::ldexp(exponent == 0 ? fraction : fraction + 1024, std::max(exponent, 1) - 25);
-  return canonical((bits & 0x8000) != 0 ? -size : size);
+inline float fromHalf(int32_t bits) {
+  constexpr int32_t kSmallestNormal = 0x400, kInfinity = 0x7c00, kRebias = (127 - 15) << 23;
+  const int32_t size = bits & 0x7fff;
+  const auto subnormal = std::bit_cast<int32_t>(static_cast<float>(size) * 0x1p-24F);
+  const int32_t normal = (size << 13) + (size < kInfinity ? kRebias : 2 * kRebias);
+  const int32_t number = (size < kSmallestNormal ? subnormal : normal) | ((bits & 0x8000) << 16);
+  return std::bit_cast<float>(size > kInfinity ? 0x7fc00000 : number);
 }
 
 /// The nearest binary16, with ties to even, as a signed 16-bit number.
-[[gnu::noinline]] inline int32_t toHalf(double value) {
-  if (std::isnan(value)) return 0x7e00;
-  const double size = std::min(std::abs(value), 65536.0);
-  const int exponent = size < 0x1p-14 ? -14 : std::ilogb(size);
-  // A fraction that rounds up to 2048 carries into the exponent.
-  const auto bits =
-      ((exponent + 14) << 10) + static_cast<int32_t>(std::nearbyint(std::ldexp(size, 10 - exponent)));
-  return std::signbit(value) ? bits - 0x8000 : bits;
+inline int32_t toHalf(double value) {
+  constexpr int64_t kExponent = int64_t{0x7ff} << 52, kLeast = std::bit_cast<int64_t>(0x1p-14);
+  const double size = std::min(65536.0, std::abs(value));
+  const int64_t exponent = std::max(std::bit_cast<int64_t>(size) & kExponent, kLeast);
+  // The last place of this sum is the result's, so the addition rounds. A fraction that reaches 2048 carries
+  // into the exponent.
+  const int64_t scale = exponent + (int64_t{52 - 10} << 52);
+  const int64_t fraction = std::bit_cast<int64_t>(size + std::bit_cast<double>(scale)) - scale;
+  const auto bits = static_cast<int32_t>((static_cast<uint64_t>(exponent - kLeast) >> (52 - 10)) +
+                                         static_cast<uint64_t>(fraction));
+  return std::isnan(value) ? 0x7e00 : std::signbit(value) ? bits - 0x8000 : bits;
 }
 
 }  // namespace vpusim::isa
