@@ -1,5 +1,6 @@
 // Filters and dot products. Each reads groups of lanes, and accumulates into wider lanes: even outputs in
 // the low register, odd ones in the high. A predicate of 0 drops the accumulator's old value.
+#include "vpu/isa/semantics/elements.hpp"
 #include "vpu/isa/semantics/products.hpp"
 #include "vpu/isa/table/rows.hpp"
 
@@ -15,13 +16,29 @@ using Choice = int (*)(int output, int term, int lanes);
 template <Choice Chosen, int Output, int Term, int Lanes>
 constexpr int kChosen = Chosen(Output, Term, Lanes);
 
-template <Choice Chosen, int Part, int Term, class V>
-void choose(std::array<typename V::Lane, V::kLanes / 2>& to, const V& a, const V& b) {
-  using Whole = HostChunk<typename V::Lane, V::kLanes>;
+/// One term's factors, for each output.
+template <Choice Chosen, int Term, class V>
+[[gnu::always_inline]] inline V choose(const V& a, const V& b) {
+  V chosen;
   [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
-    HostChunk<typename V::Lane, V::kLanes / 2>::at(to.data()) = __builtin_shufflevector(
-        Whole::at(a.lanes), Whole::at(b.lanes), kChosen<Chosen, 2 * Lane + Part, Term, V::kLanes>...);
-  }(std::make_integer_sequence<int, V::kLanes / 2>());
+#ifdef VPUSIM_BITCODE
+    using Whole = HostChunk<typename V::Lane, V::kLanes>;
+    Whole::at(chosen.lanes) = __builtin_shufflevector(Whole::at(a.lanes), Whole::at(b.lanes),
+                                                      kChosen<Chosen, Lane, Term, V::kLanes>...);
+    for (int lane = 0; lane < V::kLanes; ++lane) chosen[lane] = factor(chosen[lane]);
+#else
+    chosen = {factor(Pair<V>{a, b}[kChosen<Chosen, Lane, Term, V::kLanes>])...};
+#endif
+  }(std::make_integer_sequence<int, V::kLanes>());
+  return chosen;
+}
+
+/// Lane `2 * pair + part`, widened. For the JIT it is half of a wide lane, which takes no shuffle.
+template <class V, class Wide = typename Wider<V>::Lane>
+Wide widened(const V& vector, int pair, int part) {
+  if constexpr (!kIsBitcode) return vector[2 * pair + part];
+  const auto both = readElement<Wide>(reinterpret_cast<const uint8_t*>(vector.lanes), pair);
+  return part == 0 ? static_cast<typename V::Lane>(both) : both >> 8 * sizeof(typename V::Lane);
 }
 
 /// Sets `d` to the accumulator plus the products of `Terms` values and weights. `sourceOf(term)` holds its
@@ -35,17 +52,20 @@ void accumulateTerms(Double<W>& d, const auto& sourceOf, const V& weights, const
     for (int lane = 0; lane < W::kLanes; ++lane)
       totals[static_cast<size_t>(part)][lane] = sum.part(part)[lane] & keep;
   }
-  const auto addTerm = [&]<int Step>(std::integral_constant<int, Step>) {
-    const Pair<V> source = sourceOf(Step / 2);
-    std::array<typename V::Lane, W::kLanes> values, factors;
-    choose<Value, Step % 2, Step / 2>(values, source.lo, source.hi);
-    choose<Weight, Step % 2, Step / 2>(factors, weights, weights);
-    for (size_t lane = 0; lane < values.size(); ++lane)
-      totals[Step % 2].lanes[lane] += typename W::Lane{factor(values[lane])} * factor(factors[lane]);
+  const auto addTerm = [&]<int Term>(std::integral_constant<int, Term>) {
+    static_assert(kChosen<Weight, 0, Term, V::kLanes> == kChosen<Weight, 1, Term, V::kLanes>,
+                  "a pair shares its weight");
+    const Pair<V> source = sourceOf(Term);
+    const V values = choose<Value, Term>(source.lo, source.hi),
+            factors = choose<Weight, Term>(weights, weights);
+    for (int lane = 0; lane < W::kLanes; ++lane) {
+      totals[0][lane] += widened(values, lane, 0) * widened(factors, lane, 0);
+      totals[1][lane] += widened(values, lane, 1) * widened(factors, lane, 0);
+    }
   };
-  [&]<int... Step>(std::integer_sequence<int, Step...>) {
-    (addTerm(std::integral_constant<int, Step>()), ...);
-  }(std::make_integer_sequence<int, 2 * Terms>());
+  [&]<int... Term>(std::integer_sequence<int, Term...>) {
+    (addTerm(std::integral_constant<int, Term>()), ...);
+  }(std::make_integer_sequence<int, Terms>());
   for (int part = 0; part < 2; ++part) {
     for (int lane = 0; lane < W::kLanes; ++lane)
       d.part(part)[lane] = W::wrap(totals[static_cast<size_t>(part)][lane]);
