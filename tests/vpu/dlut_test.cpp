@@ -1,3 +1,6 @@
+#include <cstring>
+#include <random>
+
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -104,6 +107,56 @@ TEST_F(DlutTest, RoundsTheBlendOfEachRowAndThenTheBlendOfTheRows) {
   // One rounding would give 0 for 0.25, and -1 for -0.75.
   table = {0, 1, -2, 0, 0, 0, -2, 0};
   EXPECT_THAT(lookUp({0x8000, 0x8000, 0x18000, 0x8000}), ElementsAre(1, 0));
+}
+
+/// Rows are longer than the model's batches, and entries and fractions of every size meet in a blend.
+TEST_F(DlutTest, BlendsWholeRowsExactlyAtEveryWidth) {
+  constexpr int kColumns = 150;
+  std::mt19937 random(1);
+  table.resize(16);
+  task.fraction = abi::kInterpolate;
+  task.columns = kColumns;
+  for (const int bytes : {1, 2, 4}) {
+    for (const int bits : {0, 7, 16, 17, 24, 25, 30}) {
+      for (const bool isSigned : {false, true}) {
+        std::tie(task.entryBytes, task.fractionBits, task.entriesAreSigned) =
+            std::tuple(bytes, bits, isSigned);
+        std::ranges::generate(table, [&] { return static_cast<int16_t>(random()); });
+        indices.clear();
+        for (int i = 0; i < 2 * kColumns; ++i)
+          indices.push_back(static_cast<int32_t>(random() % (uint32_t{i % 2 == 0 ? 2U : 1U} << bits)));
+        const auto entry = [&](const void* entries, int64_t number) {
+          int64_t value = 0;
+          std::memcpy(&value, static_cast<const uint8_t*>(entries) + number * bytes,
+                      static_cast<size_t>(bytes));
+          return isSigned && value >> (8 * bytes - 1) != 0 ? value - (int64_t{1} << 8 * bytes) : value;
+        };
+        const auto blend = [&](int64_t from, int64_t to, int64_t index) {
+          return from + (((to - from) * (index % (1 << bits)) + (1 << bits) / 2) >> bits);
+        };
+        const std::vector<uint8_t> output = run().values<uint8_t>("output");
+        for (size_t i = 0; i < kColumns; ++i) {
+          const int32_t x = indices[2 * i], y = indices[2 * i + 1];
+          const auto across = [&](int start) {
+            return blend(entry(table.data(), start + (x >> bits)),
+                         entry(table.data(), start + (x >> bits) + 1), x);
+          };
+          ASSERT_EQ(entry(output.data(), static_cast<int64_t>(i)), blend(across(0), across(4), y))
+              << bytes << " bytes, " << bits << " bits, lookup " << i;
+        }
+      }
+    }
+  }
+}
+
+TEST_F(DlutTest, ATransposedOutputHasEachRowsRunsSideBySide) {
+  task.indexing = abi::kIndices1D;
+  task.x_int_limit = 7;
+  std::tie(task.rows, task.columns, task.indexPitch) = std::tuple(2, 3, 3);
+  std::tie(task.transposition, task.outputPitch) = std::pair(2, 4);
+  table = {10, 11, 12, 20, 21, 22};
+  indices = {0, 1, 2, 3, 4, 5};
+  EXPECT_THAT(outputs(8), ElementsAre(10, 11, 20, 21, 12, 99, 22, 99));
 }
 
 TEST_F(DlutTest, OffsetsHaveTheFractionBitsOfTheIndices) {

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <cstring>
 
-#include "vpu/isa/semantics/elements.hpp"
-
 namespace vpusim::vpu {
 namespace {
 
@@ -57,19 +55,11 @@ std::optional<Cycles> Dlut::nextCompletion() const {
 }
 
 void Dlut::writeOutputs() {
-  const std::vector<Sampling::Output>& outputs = task_.outputs;
-  const uint32_t bytes = task_.entryBytes;
-  const Cycles now = clock_.now();
-  for (auto first = outputs.begin(), end = first; first != outputs.end(); first = end) {
-    VmemRange run{first->address, first->address};
-    for (; end != outputs.end() && end->address == run.end; ++end) run.end += bytes;
-    surroundings_.beforeStore(now, run);
-    for (const Sampling::Output& each : std::span(first, end)) {
-      uint8_t* const to = &datapath_.vmem[each.address];
-      if (bytes == 1) isa::writeElement<uint8_t>(to, 0, each.bits);
-      if (bytes == 2) isa::writeElement<uint16_t>(to, 0, each.bits);
-      if (bytes == 4) isa::writeElement<uint32_t>(to, 0, each.bits);
-    }
+  const uint8_t* bytes = task_.bytes.data();
+  for (const VmemRange run : task_.outputs) {
+    surroundings_.beforeStore(clock_.now(), run);
+    std::memcpy(&datapath_.vmem[run.start], bytes, run.end - run.start);
+    bytes += run.end - run.start;
     datapath_.monitor->onDlutWrite(run.start, run.end - run.start);
   }
 }

@@ -5,6 +5,8 @@
 #include <cassert>
 #include <utility>
 
+#include "support/host_vectors.hpp"
+
 namespace vpusim::vpu {
 
 ReadGroups::ReadGroups(int readsPerCycle, uint32_t entryBytes)
@@ -24,9 +26,11 @@ std::array<uint64_t, kMaxSuperbanks> ReadGroups::finish() {
   return cycles_;
 }
 
-void ReadGroups::countWholeGroups() {
+[[gnu::noinline]] void ReadGroups::countWholeGroups() {
   std::span left = std::span(pending_).first(pendingCount_);
-  for (; left.size() >= groupSize_; left = left.subspan(groupSize_)) count(left.first(groupSize_));
+  withWideVectors([&] {
+    for (; left.size() >= groupSize_; left = left.subspan(groupSize_)) count(left.first(groupSize_));
+  });
   if (std::exchange(pendingCount_, left.size()) != left.size()) std::ranges::copy(left, pending_.begin());
 }
 
@@ -61,11 +65,13 @@ void ReadGroups::count(std::span<const uint32_t> group) {
   const uint32_t base = group.front() - group.front() % isa::kBankBytes;
   Pattern& pattern =
       patterns_[((group.back() - base) * 31 + group[group.size() / 2] - base) * 0x9e3779b1U >> 26];
-  // A short group is filled up with a read that it has.
-  std::array<uint32_t, isa::kBanks> offsets{};
-  for (size_t i = 0; i < group.size(); ++i) offsets[i] = group[i] - base;
-  if (offsets != pattern.offsets)
-    pattern = {offsets, entryBytes_ > isa::kBankBytes ? cyclesOf<2>(group) : cyclesOf<1>(group)};
+  uint32_t differences = pattern.reads != group.size() ? 1 : 0;
+  for (size_t i = 0; i < group.size(); ++i) differences |= (group[i] - base) ^ pattern.offsets[i];
+  if (differences != 0) {
+    for (size_t i = 0; i < group.size(); ++i) pattern.offsets[i] = group[i] - base;
+    pattern.reads = group.size();
+    pattern.cycles = entryBytes_ > isa::kBankBytes ? cyclesOf<2>(group) : cyclesOf<1>(group);
+  }
   cycles_[group.front() / kSuperbankStride] += pattern.cycles;
 }
 

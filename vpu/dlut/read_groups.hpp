@@ -40,7 +40,8 @@ class ReadGroups {
   struct Pattern {
     /// From the bank of its first read.
     std::array<uint32_t, isa::kBanks> offsets{};
-    uint32_t cycles = 1;
+    size_t reads = 0;
+    uint32_t cycles = 0;
   };
   std::array<Pattern, 64> patterns_{};
   std::array<uint64_t, kMaxSuperbanks> cycles_{};

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "support/errors.hpp"
+#include "support/host_vectors.hpp"
 #include "vpu/dlut/read_groups.hpp"
 #include "vpu/isa/semantics/elements.hpp"
 
@@ -35,9 +36,8 @@ class Sampler {
     if (task_.columns < 0 || task_.rows < 0 ||
         std::max(int64_t{task_.columns}, int64_t{1}) * task_.rows > kMostLookups)
       fail(fmt::format("has more than {} lookups", kMostLookups));
-    result_.entryBytes = static_cast<uint32_t>(task_.entryBytes);
     result_.next = task_.next;
-    result_.outputs.reserve(static_cast<size_t>(int64_t{task_.rows} * task_.columns));
+    result_.bytes.reserve(static_cast<size_t>(int64_t{task_.rows} * task_.columns * task_.entryBytes));
   }
 
   Sampling run() {
@@ -53,18 +53,19 @@ class Sampler {
             ? 0
             : lookups * static_cast<uint64_t>(task_.indexBytes) * (task_.indexing == abi::kIndices1D ? 1 : 2);
     portOf(isa::Port::Read, task_.indices) += ceilDiv<uint64_t>(indexBytes, kVmemLineBytes);
-    portOf(isa::Port::Write, task_.output) += ceilDiv<uint64_t>(lookups * result_.entryBytes, kVmemLineBytes);
+    portOf(isa::Port::Write, task_.output) +=
+        ceilDiv<uint64_t>(lookups * static_cast<uint64_t>(task_.entryBytes), kVmemLineBytes);
     return std::move(result_);
   }
 
  private:
-  /// Consecutive lookups of one row, with their indices and then their values.
+  /// Consecutive lookups of one row, by their indices.
   struct Batch {
     static constexpr size_t kMost = ReadGroups::kMostAtOnce / 4;
 
     int64_t row = 0, column = 0;
     size_t count = 0;
-    std::array<uint32_t, kMost> x, y, values;
+    std::array<uint32_t, kMost> x, y;
   };
 
   [[nodiscard]] abi::SamplerLayout readTask() const {
@@ -132,8 +133,7 @@ class Sampler {
     across[inner] = step[inner];
     down[1 - inner] = step[1 - inner];
     for (int64_t left = task_.columns; left > 0; left -= length, corner[0] += down[0], corner[1] += down[1]) {
-      for (int64_t i = 0; i < std::min(left, length); ++i)
-        add(batch, corner[0] + i * across[0], corner[1] + i * across[1]);
+      addLine(batch, corner, across, static_cast<size_t>(std::min(left, length)));
     }
     lookUpAll(batch);
   }
@@ -142,6 +142,20 @@ class Sampler {
     batch.x[batch.count] = static_cast<uint32_t>(indexX + task_.x_offset);
     batch.y[batch.count] = static_cast<uint32_t>(indexY + task_.y_offset);
     if (++batch.count == Batch::kMost) lookUpAll(batch);
+  }
+
+  void addLine(Batch& batch, std::array<int64_t, 2> start, std::array<int64_t, 2> step, size_t count) {
+    auto x = static_cast<uint32_t>(start[0] + task_.x_offset),
+         y = static_cast<uint32_t>(start[1] + task_.y_offset);
+    while (count > 0) {
+      const size_t end = std::min(batch.count + count, Batch::kMost);
+      for (size_t i = batch.count; i < end; ++i) {
+        batch.x[i] = std::exchange(x, x + static_cast<uint32_t>(step[0]));
+        batch.y[i] = std::exchange(y, y + static_cast<uint32_t>(step[1]));
+      }
+      count -= end - std::exchange(batch.count, end);
+      if (end == Batch::kMost) lookUpAll(batch);
+    }
   }
 
   [[nodiscard]] bool isInRange(int64_t x, int64_t y) const {
@@ -176,11 +190,15 @@ class Sampler {
     return (index + (task_.fraction == abi::kRound ? half() : 0)) >> task_.fractionBits;
   }
 
-  /// Each blend is rounded to a whole entry, as in the references of NVIDIA's image resize and remap. A
-  /// difference has 33 bits and a fraction 31, so their product fits.
-  static int64_t blend(int64_t from, int64_t to, uint32_t index, int bits) {
-    const int64_t one = int64_t{1} << bits;
-    return from + (((to - from) * (index & (one - 1)) + (one >> 1)) >> bits);
+  /// Each blend is rounded to a whole entry, as in the references of NVIDIA's image resize and remap. `Wide`
+  /// has room for an entry and a fraction. The terms may overflow it, but their sum does not.
+  template <class Wide>
+  static Wide blend(Wide from, Wide to, uint32_t index, int bits) {
+    using Bits = std::make_unsigned_t<Wide>;
+    const Bits one = Bits{1} << bits, first = static_cast<Bits>(from);
+    return static_cast<Wide>((first << bits) + (static_cast<Bits>(to) - first) * (index & (one - 1)) +
+                             one / 2) >>
+           bits;
   }
 
   void lookUp(int64_t row, int64_t column, uint32_t indexX, uint32_t indexY) {
@@ -199,17 +217,30 @@ class Sampler {
       value = across(y);
       if (blendsRows()) value = blend(value, across(y + 1), indexY, task_.fractionBits);
     }
-    put(row, column, static_cast<uint32_t>(value));
+    put(row, column, &value, 1);
   }
 
-  /// Gives its address.
-  uint32_t put(int64_t row, int64_t column, uint32_t value) {
+  /// The next `count` outputs of the row.
+  [[gnu::noinline]] void put(int64_t row, int64_t column, const void* entries, int64_t count) {
     const int64_t run = task_.transposition;
-    const int64_t place = run == 0 ? row * task_.outputPitch + column
-                                   : column / run * task_.outputPitch + row * run + column % run;
-    const int64_t address = task_.output + place * task_.entryBytes;
-    static_cast<void>(at(address, result_.entryBytes, "output"));
-    return result_.outputs.emplace_back(Sampling::Output{static_cast<uint32_t>(address), value}).address;
+    const auto* bytes = static_cast<const uint8_t*>(entries);
+    while (count > 0) {
+      const int64_t place = run == 0 ? row * task_.outputPitch + column
+                                     : column / run * task_.outputPitch + row * run + column % run;
+      const int64_t address = task_.output + place * task_.entryBytes;
+      int64_t together = run == 0 ? count : std::min(count, run - column % run);
+      if (!holds(address, address + together * task_.entryBytes)) together = 1;
+      const auto size = static_cast<uint32_t>(together * task_.entryBytes);
+      static_cast<void>(at(address, size, "output"));
+      const auto start = static_cast<uint32_t>(address);
+      if (result_.outputs.empty() || result_.outputs.back().end != start)
+        result_.outputs.push_back({start, start});
+      result_.outputs.back().end += size;
+      result_.bytes.insert(result_.bytes.end(), bytes, bytes + size);
+      bytes += size;
+      column += together;
+      count -= together;
+    }
   }
 
   [[nodiscard]] bool holds(int64_t first, int64_t end) const {
@@ -231,66 +262,72 @@ class Sampler {
     return entries <= UINT32_MAX && holds(table, table + entries * task_.entryBytes);
   }
 
-  /// `lookUp` for a plain batch, in which each lookup has this many reads.
-  template <class Entry, size_t Reads>
-  void lookUpPlain(Batch& batch) {
+  /// `lookUp` for a plain batch, in which each lookup has this many reads. It goes in stages, of which the
+  /// host can vectorize all but the fetches.
+  template <class Entry, class Wide, size_t Reads>
+  void lookUpPlain(const Batch& batch) {
     constexpr uint32_t kRight = sizeof(Entry);
-    const uint8_t* const vmem = vmem_.bytes.data();
     const auto table = static_cast<uint32_t>(task_.table + batch.row * task_.tableAdvance);
     const uint32_t below = (task_.tablePitch & INT32_MAX) * kRight;
     const int bits = task_.fractionBits;
-    uint32_t* read = reads_.add(batch.count * Reads).data();
-    const auto fetch = [&](uint32_t address) -> int64_t {
-      return isa::readElement<Entry>(vmem + (*read++ = address));
-    };
-    for (size_t i = 0; i < batch.count; ++i) {
+    const size_t count = batch.count;
+    uint32_t* __restrict const reads = reads_.add(count * Reads).data();
+    for (size_t i = 0; i < count; ++i) {
       const uint32_t x = batch.x[i], y = batch.y[i];
       const uint32_t address = Reads == 1
                                    ? table + static_cast<uint32_t>(whole(y) * below + whole(x) * kRight)
                                    : table + (y >> bits) * below + (x >> bits) * kRight;
-      int64_t value = fetch(address);
-      if constexpr (Reads > 1) value = blend(value, fetch(address + kRight), x, bits);
-      if constexpr (Reads > 2) {
-        const int64_t left = fetch(address + below);
-        value = blend(value, blend(left, fetch(address + below + kRight), x, bits), y, bits);
-      }
-      batch.values[i] = static_cast<uint32_t>(value);
+      for (uint32_t read = 0; read < Reads; ++read)
+        reads[i * Reads + read] = address + read % 2 * kRight + read / 2 * below;
     }
+
+    // Neighbours in a row are fetched together.
+    constexpr size_t kRows = (Reads + 1) / 2, kAcross = Reads / kRows;
+    std::array<std::array<Entry, Batch::kMost * kAcross>, kRows> entries;
+    for (size_t i = 0; i < count; ++i) {
+      for (size_t row = 0; row < kRows; ++row)
+        std::memcpy(&entries[row][i * kAcross], &vmem_[reads[i * Reads + row * kAcross]], kAcross * kRight);
+    }
+    if constexpr (Reads == 1)
+      return put(batch.row, batch.column, entries[0].data(), static_cast<int64_t>(count));
+
+    std::array<Entry, Batch::kMost> values;
+    for (size_t i = 0; i < count; ++i) {
+      const auto across = [&](const auto& row) {
+        return blend<Wide>(row[2 * i], row[2 * i + 1], batch.x[i], bits);
+      };
+      Wide value = across(entries.front());
+      if constexpr (kRows == 2) value = blend(value, across(entries.back()), batch.y[i], bits);
+      values[i] = static_cast<Entry>(value);
+    }
+    put(batch.row, batch.column, values.data(), static_cast<int64_t>(count));
   }
 
   template <class Entry>
-  void lookUpPlain(Batch& batch) {
+  void lookUpPlain(const Batch& batch) {
+    if (!interpolates()) return lookUpPlain<std::make_unsigned_t<Entry>, int64_t, 1>(batch);
     if constexpr (std::is_unsigned_v<Entry>) {
       if (task_.entriesAreSigned != 0) return lookUpPlain<std::make_signed_t<Entry>>(batch);
     }
-    if (!interpolates()) return lookUpPlain<Entry, 1>(batch);
-    if (!blendsRows()) return lookUpPlain<Entry, 2>(batch);
-    lookUpPlain<Entry, 4>(batch);
+    using Word = std::conditional_t<std::is_signed_v<Entry>, int32_t, uint32_t>;
+    if (8 * task_.entryBytes + task_.fractionBits > 32)
+      return blendsRows() ? lookUpPlain<Entry, int64_t, 4>(batch) : lookUpPlain<Entry, int64_t, 2>(batch);
+    blendsRows() ? lookUpPlain<Entry, Word, 4>(batch) : lookUpPlain<Entry, Word, 2>(batch);
   }
 
-  void putAll(const Batch& batch) {
-    const uint32_t bytes = result_.entryBytes, first = put(batch.row, batch.column, batch.values[0]);
-    if (task_.transposition != 0 || !holds(first, first + static_cast<int64_t>(batch.count * bytes))) {
-      for (size_t i = 1; i < batch.count; ++i)
-        put(batch.row, batch.column + static_cast<int64_t>(i), batch.values[i]);
-      return;
-    }
-    result_.outputs.resize(result_.outputs.size() - 1 + batch.count);
-    const std::span outputs = std::span(result_.outputs).last(batch.count);
-    for (uint32_t i = 0; i < outputs.size(); ++i) outputs[i] = {first + i * bytes, batch.values[i]};
+  [[gnu::noinline]] void lookUpSingly(const Batch& batch) {
+    for (size_t i = 0; i < batch.count; ++i)
+      lookUp(batch.row, batch.column + static_cast<int64_t>(i), batch.x[i], batch.y[i]);
   }
 
   /// The batch then starts after them.
   [[gnu::noinline]] void lookUpAll(Batch& batch) {
-    if (batch.count > 0 && isPlain(batch)) {
+    withWideVectors([&] {
+      if (batch.count == 0 || !isPlain(batch)) return lookUpSingly(batch);
       if (task_.entryBytes == 1) lookUpPlain<uint8_t>(batch);
       if (task_.entryBytes == 2) lookUpPlain<uint16_t>(batch);
       if (task_.entryBytes == 4) lookUpPlain<uint32_t>(batch);
-      putAll(batch);
-    } else {
-      for (size_t i = 0; i < batch.count; ++i)
-        lookUp(batch.row, batch.column + static_cast<int64_t>(i), batch.x[i], batch.y[i]);
-    }
+    });
     batch.column += static_cast<int64_t>(std::exchange(batch.count, 0));
   }
 

@@ -10,11 +10,9 @@ namespace vpusim::vpu {
 
 /// What one DLUT task will write, and the cycles that it needs of the ports.
 struct Sampling {
-  struct Output {
-    uint32_t address, bits;
-  };
-  std::vector<Output> outputs;
-  uint32_t entryBytes = 0;
+  /// In the order of their writing, and their bytes end to end.
+  std::vector<VmemRange> outputs;
+  std::vector<uint8_t> bytes;
   uint32_t next = 0;
   isa::ByPort<uint64_t> portCycles{};
 };

@@ -2,14 +2,15 @@
 
 #include <utility>
 
+#include "support/host_vectors.hpp"
+
 namespace vpusim::vpu {
 
 void endOfStream(const isa::Cell* /*cells*/, isa::Datapath& /*datapath*/) {}
 
 isa::Handler handlerFor(const isa::Operation& row) {
 #ifdef __x86_64__
-  static const bool kWide = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
-  if (kWide && row.wideHandler != nullptr) return row.wideHandler;
+  if (hostHasAvx2() && row.wideHandler != nullptr) return row.wideHandler;
 #endif
   return row.handler;
 }
