@@ -18,8 +18,9 @@ using RunsFunction = bool (*)(Cursor* cursor, uint32_t* scalars, isa::AnyVector*
                               isa::Datapath* datapath, const isa::Site* sites);
 
 /// Moves the data of a rehearsed loop nest, from the loop that starts at packet `head` until it is at a head
-/// with its tape at `stop`. `turns` is as in rings.hpp.
-using ReplayFunction = void (*)(const uint32_t* tape, isa::Registers* registers, isa::Datapath* datapath,
+/// with its tape at `stop`. `turns` is as in rings.hpp. It returns false, having done nothing, if a
+/// register holds a value that the loop itself could not have left there.
+using ReplayFunction = bool (*)(const uint32_t* tape, isa::Registers* registers, isa::Datapath* datapath,
                                 const isa::Site* sites, const uint32_t* stop, const uint32_t* turns,
                                 uint32_t head);
 
@@ -27,9 +28,9 @@ struct CodeRequest {
   std::shared_ptr<const LoweredProgram> program;
   /// For a RunsFunction: the first packets of its runs, in order.
   std::vector<isa::PacketIndex> starts;
-  /// For a ReplayFunction: the nest, and Walk::settings, which become constants.
+  /// For a ReplayFunction.
   std::shared_ptr<const LoopNest> nest;
-  std::vector<isa::Agen> settings;
+  ReplayConstants constants;
   /// For a RunsFunction: it can keep the port log. One that cannot is quicker.
   bool logs = false;
 };
@@ -54,7 +55,7 @@ class NativeCompiler {
 
   virtual ~NativeCompiler() = default;
   [[nodiscard]] virtual Patience patience() const = 0;
-  /// What an earlier compile gave for this nest and these settings, or for any runs of this program that log
+  /// What an earlier compile gave for this nest and these constants, or for any runs of this program that log
   /// as asked.
   virtual Future recall(CodeRequest request) = 0;
   virtual Future compile(CodeRequest request) = 0;

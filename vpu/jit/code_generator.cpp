@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include <fmt/format.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
@@ -16,6 +17,7 @@
 #include "support/errors.hpp"
 #include "vpu/jit/emitter.hpp"
 #include "vpu/jit/hidden_wraps.hpp"
+#include "vpu/jit/late_extensions.hpp"
 
 // From embedded_bitcode.cpp.
 extern "C" const char vpusim_bitcode[];
@@ -103,6 +105,32 @@ void chooseInlining(llvm::Function& function) {
   if (!function.hasFnAttribute(kPieceAttribute)) function.setLinkage(llvm::Function::InternalLinkage);
 }
 
+/// Arithmetic is vectorized as if for AVX-512, and the back end splits it. Halves that were joined by
+/// shuffles would hide from later passes what each operation does to a register.
+std::string featuresForVectorizing(const llvm::Function& piece, const llvm::TargetMachine& target) {
+  std::string own = target.getTargetFeatureString().str();
+  if (!piece.hasFnAttribute(kArithmeticAttribute) || !target.getTargetTriple().isX86()) return own;
+  return own + (own.empty() ? "" : ",") + "+avx512f,+avx512bw,+avx512dq,+avx512vl,+evex512";
+}
+
+void markLoadsOfVmem(llvm::Function& piece) {
+  const llvm::Argument* const datapath = std::prev(piece.arg_end());
+  for (llvm::Instruction& each : llvm::instructions(piece)) {
+    auto* const load = llvm::dyn_cast<llvm::LoadInst>(&each);
+    if (load != nullptr && llvm::getUnderlyingObject(load->getPointerOperand()) == datapath)
+      markStable(*load);
+  }
+}
+
+void optimiseReplay(llvm::Function& replay, llvm::TargetMachine& target) {
+  narrowCarries(replay);
+  bypassHiddenWraps(replay);
+  runPasses(*replay.getParent(), target, kReplayPasses);
+  extendLate(replay);
+  if (llvm::verifyFunction(replay)) throw std::logic_error("the JIT has made a malformed replay");
+  runPasses(*replay.getParent(), target, "function(adce)");
+}
+
 /// A call on a cold path would otherwise keep the hot path's values out of most of the host's registers.
 /// Unwinding does not restore the extra ones, so a function that may throw to a landing pad cannot save them.
 void spareCallersOfColdFunctions(llvm::Module& module, bool hasLandingPads) {
@@ -150,7 +178,7 @@ std::string objectFor(const CodeRequest& request) {
   for (llvm::Function& each : module) {
     if (each.isDeclaration()) continue;
     each.addFnAttr("target-cpu", target->getTargetCPU());
-    each.addFnAttr("target-features", target->getTargetFeatureString());
+    each.addFnAttr("target-features", featuresForVectorizing(each, *target));
     each.addFnAttr("prefer-vector-width", "512");
     each.addFnAttr("min-legal-vector-width", "512");
     each.removeFnAttr("tune-cpu");
@@ -163,6 +191,8 @@ std::string objectFor(const CodeRequest& request) {
   for (llvm::Function& each : module) {
     if (!each.hasFnAttribute(kPieceAttribute)) continue;
     each.setLinkage(llvm::Function::InternalLinkage);
+    each.addFnAttr("target-features", target->getTargetFeatureString());
+    if (each.hasFnAttribute(kStableLoadAttribute)) markLoadsOfVmem(each);
     if (each.getInstructionCount() > kLargestInlinedPiece && each.hasNUsesOrMore(3)) continue;
     each.removeFnAttr(llvm::Attribute::NoInline);
     each.addFnAttr(llvm::Attribute::AlwaysInline);
@@ -170,8 +200,11 @@ std::string objectFor(const CodeRequest& request) {
   module.getFunctionList().push_back(&entry);
   if (llvm::verifyFunction(entry)) throw std::logic_error("the JIT has made a malformed function");
   runPasses(module, *target, kInliningPasses);
-  if (isReplay) bypassHiddenWraps(entry);
-  runPasses(module, *target, isReplay ? kReplayPasses : kRunPasses);
+  if (isReplay) {
+    optimiseReplay(entry, *target);
+  } else {
+    runPasses(module, *target, kRunPasses);
+  }
   spareCallersOfColdFunctions(module, !isReplay);
   return require(llvm::orc::SimpleCompiler(*target)(module))->getBuffer().str();
 }

@@ -12,6 +12,11 @@ namespace vpusim::vpu {
 
 inline constexpr const char* kNativeEntry = "vpusim_run";
 
+/// Attributes of a replay's operations: one that works on registers alone, and a load of bytes that the
+/// replay does not write.
+inline constexpr const char *kArithmeticAttribute = "vpusim-arithmetic",
+                            *kStableLoadAttribute = "vpusim-stable";
+
 /// These add the function kNativeEntry. It calls functions of the bitcode, which they only declare.
 void emitRuns(llvm::Module& module, const CodeRequest& request);
 void emitReplay(llvm::Module& module, const CodeRequest& request);

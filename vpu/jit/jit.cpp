@@ -61,13 +61,11 @@ class OrcCompiler : public NativeCompiler {
 
   Slot& slotFor(const CodeRequest& request) {
     // Hosts of several kinds may share the folder.
-    uint64_t key =
-        digestOf(fmt::format("{} {} {} {} {}", isEager_, request.logs, cache_.buildStamp, describeJitTarget(),
-                             request.nest ? int64_t{request.nest->first} : -1));
+    uint64_t key = digestOf(fmt::format(
+        "{} {} {} {} {} {}", isEager_, request.logs, request.constants.loadsAreStable, cache_.buildStamp,
+        describeJitTarget(), request.nest ? int64_t{request.nest->first} : -1));
     key = digestOf(asText(isa::serialize(request.program->executable())), key);
-    key = digestOf(
-        {reinterpret_cast<const char*>(request.settings.data()), std::span(request.settings).size_bytes()},
-        key);
+    key = digestOf(request.constants.agenBytes(), key);
     const std::lock_guard lock(slotsMutex_);
     const auto [place, isNew] = slots_.try_emplace(key);
     if (isNew && !cache_.folder.empty())

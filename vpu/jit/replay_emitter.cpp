@@ -16,18 +16,18 @@ std::vector<llvm::Type*> replayParameters(llvm::LLVMContext& context) {
 class ReplayEmitter : Emitter {
  public:
   ReplayEmitter(llvm::Module& module, const CodeRequest& request)
-      : Emitter(module, llvm::Type::getVoidTy(module.getContext()), replayParameters(module.getContext())),
+      : Emitter(module, llvm::Type::getInt8Ty(module.getContext()), replayParameters(module.getContext())),
         program_(*request.program),
         nest_(*request.nest),
-        settings_(request.settings),
+        constants_(request.constants),
         tape_(temporary(out_.getPtrTy())) {
     for (const Argument each : {kDatapath, kTurns})
       function_->getArg(each)->addAttr(llvm::Attribute::NoAlias);
   }
 
   void emit() {
-    for (isa::PacketIndex index = nest_.first; index <= nest_.last; ++index) {
-      blocks_.push_back(addBlock());
+    for (const isa::PacketIndex index : nest_.members) {
+      blocks_[index] = addBlock();
       for (const LoweredOperation& operation : program_[index].operations) addLocals(operation);
       written_ |= program_[index].writes;
     }
@@ -37,7 +37,7 @@ class ReplayEmitter : Emitter {
     out_.CreateStore(function_->getArg(kTape), tape_);
     for (const auto& [flat, local] : locals_) move(local.place, homeOf(local.name), local.type);
     llvm::SwitchInst* const dispatch = out_.CreateSwitch(function_->getArg(kHead), never_);
-    for (isa::PacketIndex index = nest_.first; index <= nest_.last; ++index) {
+    for (const isa::PacketIndex index : nest_.members) {
       if (nest_[index].isHead) dispatch->addCase(out_.getInt32(index), blockOf(index));
       out_.SetInsertPoint(blockOf(index));
       if (nest_[index].isHead) emitStop(nest_[index].live);
@@ -76,7 +76,7 @@ class ReplayEmitter : Emitter {
   }
   llvm::Value* localOf(RegisterName name) { return locals_.at(name.flat()).place; }
   llvm::BasicBlock* blockOf(isa::PacketIndex index) {
-    return nest_.contains(index) ? blocks_[index - nest_.first] : never_;
+    return nest_.contains(index) ? blocks_.at(index) : never_;
   }
   void move(llvm::Value* to, llvm::Value* from, llvm::Type* type) {
     out_.CreateStore(out_.CreateLoad(type, from), to);
@@ -98,7 +98,7 @@ class ReplayEmitter : Emitter {
     for (const auto& [flat, local] : locals_) {
       if (live[flat] && written_[flat]) move(homeOf(local.name), local.place, local.type);
     }
-    out_.CreateRetVoid();
+    out_.CreateRet(out_.getInt8(1));
     out_.SetInsertPoint(goesOn);
   }
 
@@ -140,16 +140,26 @@ class ReplayEmitter : Emitter {
     return out_.CreateNUWAdd(out_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, place, wrapped), start);
   }
 
+  /// A store under a predicate goes out of line. A jump is then only paid beside the far greater work of
+  /// storing.
+  llvm::MDNode* weightsOfDropping(const LoweredOperation& store) {
+    const bool hasPredicate = std::ranges::any_of(store.operands, [](const LoweredOperand& each) {
+      return each.isRegister() && !each.isPayload && each.spec.file() == isa::RegisterFile::Scalar;
+    });
+    return hasPredicate ? llvm::MDBuilder(module_.getContext()).createBranchWeights(10, 1) : nullptr;
+  }
+
   void emitOperation(const LoweredOperation& operation, const LoopNest::Part& part,
                      std::vector<llvm::Value*> arguments) {
     std::optional<isa::Agen> settings;
     llvm::BasicBlock* afterStore = nullptr;
     if (part.settings) {
-      settings = settings_[*part.settings];
+      settings = constants_.agens[*part.settings];
       llvm::Value* address = nextWord();
       if (operation.row.memory == isa::MemoryUse::Store) {
         llvm::BasicBlock* const stores = addBlock();
-        out_.CreateCondBr(out_.CreateIsNeg(address), afterStore = addBlock(), stores);
+        out_.CreateCondBr(out_.CreateIsNeg(address), afterStore = addBlock(), stores,
+                          weightsOfDropping(operation));
         out_.SetInsertPoint(stores);
       }
       if (!operation.isScattered() && settings->cb_size != 0) {
@@ -160,8 +170,12 @@ class ReplayEmitter : Emitter {
     }
     arguments.push_back(offset(function_->getArg(kSites), operation.site * sizeof(isa::Site)));
     arguments.push_back(function_->getArg(kDatapath));
-    out_.CreateCall(functionFor(operation, {.isRehearsed = true}, settings ? &*settings : nullptr),
-                    arguments);
+    llvm::Function* const piece =
+        functionFor(operation, {.isRehearsed = true}, settings ? &*settings : nullptr);
+    if (!operation.accessesVmem()) piece->addFnAttr(kArithmeticAttribute);
+    if (operation.row.memory == isa::MemoryUse::Load && constants_.loadsAreStable)
+      piece->addFnAttr(kStableLoadAttribute);
+    out_.CreateCall(piece, arguments);
     for (size_t i = 0; i < operation.operands.size(); ++i) {
       const LoweredOperand& each = operation.operands[i];
       if (each.isRegister() && each.spec.writes() && each.spec.file() != isa::RegisterFile::Agen)
@@ -184,10 +198,10 @@ class ReplayEmitter : Emitter {
 
   const LoweredProgram& program_;
   const LoopNest& nest_;
-  const std::vector<isa::Agen>& settings_;
+  const ReplayConstants& constants_;
   llvm::Value* tape_;
   llvm::BasicBlock* never_ = nullptr;
-  std::vector<llvm::BasicBlock*> blocks_;
+  std::map<isa::PacketIndex, llvm::BasicBlock*> blocks_;
   /// By RegisterName::flat.
   std::map<size_t, Local> locals_;
   RegisterSet written_;

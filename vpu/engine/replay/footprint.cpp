@@ -20,6 +20,10 @@ bool Footprint::meets(VmemRange range) const {
   return next != ranges_.end() && next->start < range.end;
 }
 
+bool Footprint::overlaps(const Footprint& other) const {
+  return std::ranges::any_of(ranges_, [&](VmemRange each) { return other.meets(each); });
+}
+
 FootprintRecorder::FootprintRecorder() : words_(sizeof(isa::Vmem::bytes) / kWordBits) {}
 
 void FootprintRecorder::add(VmemRange range) {

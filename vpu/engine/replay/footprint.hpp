@@ -11,6 +11,7 @@ namespace vpusim::vpu {
 class Footprint {
  public:
   [[nodiscard]] bool meets(VmemRange range) const;
+  [[nodiscard]] bool overlaps(const Footprint& other) const;
 
  private:
   friend class FootprintRecorder;

@@ -1,6 +1,9 @@
 #include "vpu/engine/replay/loop_nest.hpp"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
 #include <utility>
 
 namespace vpusim::vpu {
@@ -25,11 +28,53 @@ bool canBeSplit(const LoweredOperation& operation) {
   return !isReplayed || operation.steppedAgen || !hasOperand(operation, isa::RegisterFile::Agen, false);
 }
 
+bool canBeReplayed(const LoweredPacket& packet) {
+  return !packet.needsCore() && std::ranges::all_of(packet.operations, canBeSplit);
+}
+
+std::vector<isa::PacketIndex> successorsOf(const LoweredProgram& program, isa::PacketIndex index) {
+  const Branch& branch = program[index].branch;
+  std::vector<isa::PacketIndex> successors;
+  if (branch.condition != Condition::Always) successors.push_back(index + 1);
+  if (branch.condition != Condition::Never) successors.push_back(branch.target);
+  return successors;
+}
+
+/// A loop's own packets, and later ones that it branches to and that come back into it. The passes that a
+/// pipelined loop leaves over are such.
+std::vector<isa::PacketIndex> membersOf(const LoweredProgram& program, isa::PacketIndex head) {
+  const isa::PacketIndex end = program[head].loopEnd.value();
+  std::set<isa::PacketIndex> members;
+  for (isa::PacketIndex index = head; index <= end; ++index) members.insert(index);
+  std::set<isa::PacketIndex> reached;
+  std::multimap<isa::PacketIndex, isa::PacketIndex> predecessors;
+  for (std::vector todo(members.begin(), members.end()); !todo.empty();) {
+    const isa::PacketIndex index = todo.back();
+    todo.pop_back();
+    for (const isa::PacketIndex next : successorsOf(program, index)) {
+      if (index > end) predecessors.emplace(next, index);
+      if (next > end && next < program.size() && canBeReplayed(program[next]) && reached.insert(next).second)
+        todo.push_back(next);
+    }
+  }
+  for (std::vector todo(members.begin(), members.end()); !todo.empty();) {
+    auto [edge, last] = predecessors.equal_range(todo.back());
+    for (todo.pop_back(); edge != last; ++edge) {
+      if (members.insert(edge->second).second) todo.push_back(edge->second);
+    }
+  }
+  return {members.begin(), members.end()};
+}
+
 /// Whatever its results are used for: it sets up an AGEN, can trap, or takes a time that depends on its
-/// sources.
+/// sources. Or it counts passes for a predicate, which is quicker to read from the tape.
 bool isAlwaysControl(const LoweredOperation& operation) {
   const isa::Operation& row = operation.row;
   if (!operation.steppedAgen && hasOperand(operation, isa::RegisterFile::Agen, false)) return true;
+  const auto isPredicate = [](isa::OperandSpec each) {
+    return each.writes() && each.usage == isa::Usage::Predicate;
+  };
+  if (row.unit == isa::Unit::Scalar && std::ranges::any_of(row.operands, isPredicate)) return true;
   const bool isFloat =
       row.latency == isa::LatencyClass::ScalarFloat || row.latency == isa::LatencyClass::ScalarFloatDivide;
   return row.needsSite && row.unit == isa::Unit::Scalar && !isFloat;
@@ -45,7 +90,7 @@ class NestAnalysis {
         RegisterSet().set(), [&](isa::PacketIndex index, const auto&) { return program_[index].reads; });
     for (size_t i = 0; i < live.size(); ++i) nest_.packets[i].live = live[i];
     nest_.key = solve({}, [&](auto index, const auto& after) { return markControl(index, after); }).front();
-    for (isa::PacketIndex index = nest_.first; index <= nest_.last; ++index) markReplayed(index);
+    for (const isa::PacketIndex index : nest_.members) markReplayed(index);
     solve({}, [&](auto index, const auto& after) { return markTaped(index, after); });
     findPlainReaders();
   }
@@ -61,11 +106,10 @@ class NestAnalysis {
       return nest_.contains(index) ? before[index - nest_.first] : outside;
     };
     for (bool hasChanged = true; std::exchange(hasChanged, false);) {
-      for (isa::PacketIndex index = nest_.last + 1; index-- > nest_.first;) {
+      for (const isa::PacketIndex index : std::views::reverse(nest_.members)) {
         const LoweredPacket& packet = program_[index];
         RegisterSet after;
-        if (packet.branch.condition != Condition::Always) after |= wantedAt(index + 1);
-        if (packet.branch.condition != Condition::Never) after |= wantedAt(packet.branch.target);
+        for (const isa::PacketIndex next : successorsOf(program_, index)) after |= wantedAt(next);
         const RegisterSet wanted = (after & ~packet.writes) | readsOf(index, after);
         hasChanged |= std::exchange(before[index - nest_.first], wanted) != wanted;
       }
@@ -111,7 +155,7 @@ class NestAnalysis {
 
   void findPlainReaders() {
     RegisterSet readers, others;
-    for (isa::PacketIndex index = nest_.first; index <= nest_.last; ++index) {
+    for (const isa::PacketIndex index : nest_.members) {
       auto part = planOf(index).parts.begin();
       for (const LoweredOperation& operation : program_[index].operations) {
         const bool isPlain = !(part++)->feedsControl && operation.steppedAgen && !operation.isScattered() &&
@@ -150,16 +194,18 @@ class NestAnalysis {
 }  // namespace
 
 std::shared_ptr<const LoopNest> analyseNest(const LoweredProgram& program, isa::PacketIndex head) {
-  auto nest = std::make_shared<LoopNest>(LoopNest{head, *program[head].loopEnd});
-  size_t operations = 0;
-  for (isa::PacketIndex index = head; index <= nest->last; ++index) {
-    const LoweredPacket& packet = program[index];
-    operations += packet.operations.size();
-    if (packet.needsCore() || operations > kMostNestOperations ||
-        !std::ranges::all_of(packet.operations, canBeSplit))
-      return nullptr;
-    nest->packets.emplace_back().parts.resize(packet.operations.size());
+  for (isa::PacketIndex index = head; index <= program[head].loopEnd; ++index) {
+    if (!canBeReplayed(program[index])) return nullptr;
   }
+  auto nest = std::make_shared<LoopNest>(LoopNest{head, membersOf(program, head)});
+  nest->packets.resize(nest->members.back() - head + 1);
+  size_t operations = 0;
+  for (const isa::PacketIndex index : nest->members) {
+    const size_t count = program[index].operations.size();
+    nest->packets[index - head] = {.isMember = true, .parts = std::vector<LoopNest::Part>(count)};
+    operations += count;
+  }
+  if (operations > kMostNestOperations) return nullptr;
   NestAnalysis(program, *nest).run();
   return nest;
 }

@@ -48,7 +48,8 @@ class Script::Rehearsal final : public isa::Monitor {
         stage_(script.stage_.datapath),
         real_(real),
         graph_(graph),
-        entryDepth_(real.cpu.loops.depth) {
+        entryDepth_(real.cpu.loops.depth),
+        isReached_(nest_.packets.size()) {
     walk_.rings = std::move(rings);
     stage_.cpu = real.cpu;
     stage_.cpu.nanIsError = true;
@@ -60,7 +61,7 @@ class Script::Rehearsal final : public isa::Monitor {
     stage_.dividends = stage_.maskedLanes = 0;
     stage_.monitor = this;
     for (const isa::Site& site : script.sites_) site.windowBytes = site.windowStart = 0;
-    walk_.settings.resize(nest_.agenAccesses);
+    walk_.constants.agens.resize(nest_.agenAccesses);
     walk_.outerLevels = entryDepth_ + (closesHardwareLoop(script.program_, nest_) ? 0 : 1);
   }
 
@@ -72,10 +73,14 @@ class Script::Rehearsal final : public isa::Monitor {
       for (isa::PacketIndex index = run->first; index <= run->last; ++index)
         perform(script_.packets_[index - nest_.first]);
     }
+    listCode();
     walk_.loaded = script_.stage_.loaded.take();
     walk_.stored = script_.stage_.stored.take();
     if (std::ranges::any_of(walk_.inputs, [&](VmemRange input) { return walk_.stored.meets(input); }))
       throw Unrepeatable{};
+    walk_.constants.loadsAreStable =
+        !walk_.stored.overlaps(walk_.loaded) &&
+        std::ranges::none_of(walk_.rings, [&](const Ring& each) { return walk_.stored.meets(each.reach()); });
     return std::move(walk_);
   }
 
@@ -111,6 +116,14 @@ class Script::Rehearsal final : public isa::Monitor {
     return static_cast<size_t>(&agen - stage_.cpu.registers.agen.data());
   }
 
+  void listCode() {
+    for (const isa::PacketIndex first : nest_.members) {
+      if (!isReached_[first - nest_.first]) continue;
+      if (walk_.code.empty() || walk_.code.back().last + 1 < first) walk_.code.push_back({first, first});
+      walk_.code.back().last = script_.program_[first].runEnd;
+    }
+  }
+
   void perform(const Packet& packet) {
     const uint64_t frozen = stage_.ports.frozen;
     if (packet.prelude.size() > 1) packet.prelude[0].handler(packet.prelude.data(), stage_);
@@ -137,7 +150,7 @@ class Script::Rehearsal final : public isa::Monitor {
     latestAddresses_[numberOf(*line.agen)] = address;
     walk_.tape.push_back(isDropped ? LoopNest::kDropped : address);
 
-    isa::Agen& known = walk_.settings[*line.part.settings];
+    isa::Agen& known = walk_.constants.agens[*line.part.settings];
     const bool hasSettings =
         line.operation.isScattered() || line.operation.row.memory == isa::MemoryUse::Store;
     if (known.n1 != 0 && !hasSettings) return;
@@ -168,7 +181,7 @@ class Script::Rehearsal final : public isa::Monitor {
     const Exit exit{taken ? branch.target : run.last + 1, taken, std::exchange(stage_.dividends, 0)};
     walk_.packets += run.last - run.first + 1;
     walk_.operations += run.operations;
-    walk_.lastPacket = std::max(walk_.lastPacket, run.last);
+    isReached_[run.first - nest_.first] = true;
     if (walk_.packets > kLongestWalk || cycle_ > kMostWalkCycles) throw Unrepeatable{};
     if (!nest_.contains(exit.next) || loops.depth < entryDepth_ || graph_.isOvergrown()) return nullptr;
 
@@ -229,6 +242,8 @@ class Script::Rehearsal final : public isa::Monitor {
   const isa::Datapath& real_;
   TimingGraph& graph_;
   int entryDepth_;
+  /// By packet of the nest: a run has started there.
+  std::vector<bool> isReached_;
   Walk walk_;
   /// At which the executing run was entered.
   uint32_t cycle_ = 0;
@@ -243,8 +258,9 @@ class Script::Rehearsal final : public isa::Monitor {
 
 Script::Script(const LoweredProgram& program, const LoopNest& nest, Stage& stage)
     : program_(program), nest_(nest), stage_(stage), binder_(stage.datapath.cpu.registers) {
-  for (isa::PacketIndex index = nest.first; index <= nest.last; ++index) {
-    Packet& packet = packets_.emplace_back();
+  packets_.resize(nest.packets.size());
+  for (const isa::PacketIndex index : nest.members) {
+    Packet& packet = packets_[index - nest.first];
     for (size_t position = 0; position < program[index].operations.size(); ++position) {
       const LoweredOperation& operation = program[index].operations[position];
       const LoopNest::Part& part = nest[index].parts[position];

@@ -49,27 +49,29 @@ bool Replayer::advance() {
   const size_t first = next_++;
   const Cycles until = isRacing_ ? cursor.until : timeline_.farHorizon();
   if (overwritesUnread_ || cursor.run != checkpoints[first].run || nextCheckpoint() > until ||
-      !fetch_.isFree(checkpoints.front().run->first, walk_->lastPacket))
+      !std::ranges::all_of(walk_->code,
+                           [this](Walk::Stretch each) { return fetch_.isFree(each.first, each.last); }))
     return false;
   const auto tooLate =
       std::ranges::upper_bound(checkpoints, (until - origin()).count(), {},
                                [](const Walk::Checkpoint& each) { return uint64_t{each.cycle}; });
-  replay(first, static_cast<size_t>(tooLate - checkpoints.begin()) - 1);
-  return true;
+  return replay(first, static_cast<size_t>(tooLate - checkpoints.begin()) - 1);
 }
 
-void Replayer::replay(size_t first, size_t last) {
+bool Replayer::replay(size_t first, size_t last) {
   isa::Datapath& datapath = work_.datapath;
   const Walk::Checkpoint &from = walk_->checkpoints[first], &to = walk_->checkpoints[last];
   const uint32_t* const tape = walk_->tape.data();
-  function_(tape + from.tape, &datapath.cpu.registers, &datapath, sites_, tape + to.tape, turns_.data(),
-            from.run->first);
+  if (!function_(tape + from.tape, &datapath.cpu.registers, &datapath, sites_, tape + to.tape, turns_.data(),
+                 from.run->first))
+    return false;
   work_.portLog.addReplay(walk_, first, last, origin());
   count(from, to);
   restoreControl(to);
   timeline_.cursor.run = to.run;
   timeline_.cursor.now = origin() + Cycles(to.cycle);
   next_ = last;
+  return true;
 }
 
 void Replayer::count(const Walk::Checkpoint& from, const Walk::Checkpoint& to) {

@@ -32,7 +32,7 @@ class Replayer {
   [[nodiscard]] uint32_t turned(uint32_t address) const {
     return turnedAddress(walk_->rings, turns_, address);
   }
-  void replay(size_t first, size_t last);
+  bool replay(size_t first, size_t last);
   void count(const Walk::Checkpoint& from, const Walk::Checkpoint& to);
   void restoreControl(const Walk::Checkpoint& at);
 

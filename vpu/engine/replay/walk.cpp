@@ -40,7 +40,7 @@ bool Walk::racesWith(Rows rows, bool writes, const Turns& turns) const {
 
 size_t Walk::bytes() const {
   const auto bytesOf = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
-  size_t sum = bytesOf(checkpoints, tape, edges, conflicts, agens, settings);
+  size_t sum = bytesOf(checkpoints, tape, edges, conflicts, agens, constants.agens);
   for (const auto& ports : portUses) {
     for (const std::vector<uint32_t>& uses : ports) sum += bytesOf(uses);
   }

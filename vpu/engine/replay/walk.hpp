@@ -6,6 +6,7 @@
 
 #include "sim/tile_move.hpp"
 #include "vpu/engine/replay/footprint.hpp"
+#include "vpu/engine/replay/loop_nest.hpp"
 #include "vpu/engine/replay/rings.hpp"
 #include "vpu/engine/timing_graph.hpp"
 
@@ -37,6 +38,9 @@ struct Walk {
     isa::PacketIndex packet;
     uint32_t position, address;
   };
+  struct Stretch {
+    isa::PacketIndex first, last;
+  };
   struct SavedAgen {
     size_t number;
     isa::Agen value;
@@ -59,13 +63,11 @@ struct Walk {
   std::vector<uint8_t> inputBytes;
   Footprint loaded, stored;
   std::vector<Ring> rings;
-  /// For each replayed access: its AGEN without the walk, so with the rounding, saturation and pitch, and
-  /// with its ring if that may turn.
-  std::vector<isa::Agen> settings;
+  ReplayConstants constants;
   /// The levels of the loop stack that belong to loops outside the nest.
   int outerLevels = 0;
-  /// The packets that it reaches lie up to this one.
-  isa::PacketIndex lastPacket = 0;
+  /// The packets that it reaches.
+  std::vector<Stretch> code;
   uint64_t packets = 0, operations = 0;
 
   [[nodiscard]] bool holdsFor(const isa::Vmem& vmem) const;

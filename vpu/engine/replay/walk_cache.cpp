@@ -1,7 +1,6 @@
 #include "vpu/engine/replay/walk_cache.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 namespace vpusim::vpu {
@@ -21,15 +20,16 @@ constexpr uint64_t kFreeRehearsal = 500'000, kReplayedPerRehearsed = 2;
 void WalkCache::activate() {
   const LoweredProgram& program = *program_;
   std::set<isa::PacketIndex> heads;
+  std::vector<bool> isInNest(program.size());
   for (isa::PacketIndex head = 0; head < program.size(); ++head) {
-    if (!program[head].loopEnd) continue;
+    if (!program[head].loopEnd || isInNest[head]) continue;
     const auto [place, isNew] = loops_.try_emplace(head);
     Loop& loop = place->second;
     if (isNew) loop.nest = analyseNest(program, head);
     if (!loop.nest) continue;
     if (isNew) loop.keyRegisters = namesIn(loop.nest->key);
     heads.insert(head);
-    head = loop.nest->last;
+    for (const isa::PacketIndex member : loop.nest->members) isInNest[member] = true;
   }
   graph_.interceptLoops(std::move(heads));
 }
@@ -133,18 +133,14 @@ WalkCache::Entry* WalkCache::rehearse(Loop& loop, TimedRun& run, const isa::Data
   if (!walk || (isShort && ++loop.shortWalks > 2 * loop.walks + 2)) giveUp(loop);
   if (!walk || isShort) return nullptr;
 
-  auto variant = std::ranges::find_if(loop.variants, [&](const Variant& each) {
-    return std::ranges::equal(each.settings, walk->settings, [](const auto& a, const auto& b) {
-      return std::memcmp(&a, &b, sizeof a) == 0;
-    });
-  });
+  auto variant = std::ranges::find(loop.variants, walk->constants, &Variant::constants);
   if (variant == loop.variants.end()) {
     if (loop.variants.size() == kMostVariants) {
       giveUp(loop);
       return nullptr;
     }
     variant = loop.variants.insert(
-        variant, {walk->settings, compiler_->recall({program_, {}, loop.nest, walk->settings})});
+        variant, {walk->constants, compiler_->recall({program_, {}, loop.nest, walk->constants})});
   }
   if (loop.walks++ == 0) loop.keyRanges = walk->inputs;
   loop.packetsRehearsed += walk->packets;
@@ -167,7 +163,7 @@ ReplayFunction WalkCache::functionOf(const Loop& loop, Variant& variant, uint64_
   variant.wanted += operations;
   if (variant.function == nullptr && !variant.pending.valid() && variant.wanted >= patience.beforeCompile &&
       !std::exchange(variant.hasCompiled, true)) {
-    variant.pending = compiler_->compile({program_, {}, loop.nest, variant.settings});
+    variant.pending = compiler_->compile({program_, {}, loop.nest, variant.constants});
     poll();
   }
   return variant.function;

@@ -30,9 +30,8 @@ class WalkCache {
   void forgetWalks();
 
  private:
-  /// Host code for one set of AGEN settings.
   struct Variant {
-    std::vector<isa::Agen> settings;
+    ReplayConstants constants;
     NativeCompiler::Future pending;
     ReplayFunction function = nullptr;
     bool hasCompiled = false;

@@ -18,6 +18,8 @@ std::optional<uint32_t> storeAddress(Agen& agen, uint32_t mask) {
 /// The same for a vector. One of 64 lanes has a bit of the mask for every two.
 template <int Lanes, class Port>
 std::optional<uint32_t> storeAddress(Agen& agen, uint32_t mask, Port port) {
+  // A replay leaves out the stores that were dropped.
+  if (port.isRehearsed()) return agen.step();
   const auto address = storeAddress(agen, mask);
   if (!address) {
     port.countMasked(Lanes);
