@@ -80,11 +80,12 @@ void writeCheckedFile(const fs::path& path, std::string_view content) {
 }
 
 std::string readCheckedFile(const fs::path& path, Bytes limit) {
-  const std::string bytes = readFile(path, limit);
-  std::string content = bytes.substr(bytes.find('\n') + 1);
-  if (!bytes.starts_with(fmt::format("{}\n", digestOf(content))))
+  std::string bytes = readFile(path, limit);
+  const size_t start = bytes.find('\n') + 1;
+  if (!bytes.starts_with(fmt::format("{}\n", digestOf(std::string_view(bytes).substr(start)))))
     throw InputError(path.string() + " is damaged");
-  return content;
+  bytes.erase(0, start);
+  return bytes;
 }
 
 std::string readTextFile(const fs::path& path, Bytes limit) {

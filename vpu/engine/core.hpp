@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "support/zero_pages.hpp"
 #include "vpu/engine/execution.hpp"
 
 namespace vpusim::vpu {
@@ -46,7 +47,7 @@ class Core {
  private:
   Machine machine_;
   Surroundings& surroundings_;
-  std::unique_ptr<isa::Datapath> datapath_ = std::make_unique<isa::Datapath>();
+  OnZeroPages<isa::Datapath> datapath_ = makeOnZeroPages<isa::Datapath>();
   PortLog portLog_{datapath_->ports, machine_.vpu.slots.memory};
   /// The latest first. A batch that repeats a program does not decode it again.
   std::list<LoadedProgram> programs_;

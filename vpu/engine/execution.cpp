@@ -60,7 +60,7 @@ bool Execution::resume(const Stops& stops) {
   timeline_.stopAt(outcome_.start + std::min(stops.cycle, Cycles::max() - outcome_.start));
   if (!stops.packets.empty()) work_.graph.revokeClearances();
   system_.skipsPolling = stops.packets.empty();
-  mayReplay_ = !stops.any() && !work_.launch.onStop;
+  isUnseen_ = !stops.any() && !work_.launch.onStop;
   replayer_.detach();
   isa::Datapath& datapath = work_.datapath;
   try {
@@ -106,8 +106,7 @@ bool Execution::runUntil(const Stops& stops) {
       prepare(stops);
     }
     const bool isLogged = datapath.ports.log != nullptr;
-    if (const RunsFunction function = native.functionFor(*cursor.run, isLogged);
-        function != nullptr && tryNatively(function)) {
+    if (tryNatively(isLogged)) {
       if (!timeline_.hasRun) continue;
     } else {
       native.countInterpreted(*cursor.run, isLogged);
@@ -146,7 +145,30 @@ void Execution::prepare(const Stops& stops) {
 }
 
 /// Returns whether host code has executed any run.
-bool Execution::tryNatively(RunsFunction function) {
+inline bool Execution::tryNatively(bool isLogged) {
+  NativeTier& native = *program_.native;
+  const TimedRun& run = *timeline_.cursor.run;
+  if (ScalarLoops::Loop* const loop = native.scalarLoops.loopOf(run);
+      loop != nullptr && !replayer_.isAttached()) {
+    const size_t words = isLogged || !isUnseen_ || !fetch_.isFree(loop->first, loop->last)
+                             ? 0
+                             : ScalarLoops::wordsThatFit(*loop, timeline_.cursor);
+    // Untimed code starts only at the head of a loop, which the interpreter will soon reach.
+    if (words != 0) return work_.program[run.first].loopEnd && runUntimed(*loop, words);
+    if (run.first == loop->first) native.scalarLoops.passOver(*loop);
+  }
+  const RunsFunction function = native.functionFor(run, isLogged);
+  return function != nullptr && runTimed(function);
+}
+
+bool Execution::runUntimed(ScalarLoops::Loop& loop, size_t words) {
+  timeline_.hasRun = program_.native->scalarLoops.run(loop, words, timeline_.cursor, work_.datapath,
+                                                      program_.decoded.sites().data());
+  pruneGraph();
+  return true;
+}
+
+bool Execution::runTimed(RunsFunction function) {
   Cursor& cursor = timeline_.cursor;
   const Cycles until = cursor.until;
   if (replayer_.isAttached()) cursor.until = std::min(until, replayer_.nextCheckpoint());
@@ -216,17 +238,21 @@ inline void Execution::follow(const Edge& edge) {
   timeline_.cursor.now += Cycles(edge.lost);
   timeline_.cursor.run = edge.to;
   timeline_.hasRun = false;
-  if (edge.onward != edge.to && mayReplay_) [[unlikely]]
+  if (edge.onward != edge.to && isUnseen_) [[unlikely]]
     replayer_.attach(program_.native->walks.find(*edge.to, work_.datapath));
 }
 
 void Execution::followNewEdge(TimedRun& run, const Exit& exit) {
-  TimingGraph& graph = work_.graph;
   if (exit.next >= work_.program.size())
     timeline_.fail(FaultKind::IllegalInstruction, 0, "execution ran past the last packet");
-  Edge& edge = graph.connect(run, exit);
+  Edge& edge = work_.graph.connect(run, exit);
   ++edge.count;
   follow(edge);
+  pruneGraph();
+}
+
+void Execution::pruneGraph() {
+  TimingGraph& graph = work_.graph;
   if (!graph.isOvergrown()) return;
   graph.moveCountsTo(outcome_.packets);
   replayer_.detach();

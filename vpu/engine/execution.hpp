@@ -51,11 +51,14 @@ class Execution {
  private:
   bool runUntil(const Stops& stops);
   void prepare(const Stops& stops);
-  bool tryNatively(RunsFunction function);
+  bool tryNatively(bool isLogged);
+  bool runUntimed(ScalarLoops::Loop& loop, size_t words);
+  bool runTimed(RunsFunction function);
   Exit leave(const TimedRun& run);
   isa::PacketIndex callOrReturn(const TimedRun& run);
   void follow(const Edge& edge);
   void followNewEdge(TimedRun& run, const Exit& exit);
+  void pruneGraph();
 
   LoadedProgram& program_;
   Outcome outcome_;
@@ -69,8 +72,8 @@ class Execution {
   CallTree calls_;
   Bytes stackInUse_;
   isa::ByPort<uint64_t> accessesAtStart_;
-  /// A replay leaves dead registers stale, which whoever stops the core might look at.
-  bool mayReplay_ = true;
+  /// Replays and untimed code leave dead registers stale, which whoever stops the core might look at.
+  bool isUnseen_ = true;
 };
 
 }  // namespace vpusim::vpu

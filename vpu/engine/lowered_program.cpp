@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <span>
 
+#include "support/checksum.hpp"
+#include "support/digest.hpp"
+
 namespace vpusim::vpu {
 namespace {
 
@@ -91,7 +94,7 @@ LoweredPacket lowerPacket(const isa::Packet& packet, uint32_t firstSite) {
     lowered.writes |= operation.writes;
     portCycles += operation.row.mostPortCycles;
     lowered.accessesVmem |= operation.accessesVmem();
-    lowered.divides |= operation.row.latency == isa::LatencyClass::Divide;
+    lowered.divides |= operation.divides();
     lowered.startsLoop |= operation.row.action == isa::Action::LoopStart;
     if (operation.row.transfersControl()) {
       lowered.branch = branchOf(operation);
@@ -144,6 +147,11 @@ LoweredProgram::LoweredProgram(std::shared_ptr<const isa::Executable> executable
   }
   markLoops();
   markRuns();
+}
+
+uint64_t LoweredProgram::digest() const {
+  std::call_once(digesting_, [this] { digest_ = digestOf(asText(isa::serialize(*executable_))); });
+  return digest_;
 }
 
 void LoweredProgram::markLoops() {

@@ -5,6 +5,7 @@
 
 #include <bitset>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -69,6 +70,7 @@ struct LoweredOperation {
   /// Else it is work for the core, which does it once the rest of the packet has run.
   [[nodiscard]] bool hasHandler() const { return row.handler != nullptr; }
   [[nodiscard]] bool accessesVmem() const { return row.memory != isa::MemoryUse::None; }
+  [[nodiscard]] bool divides() const { return row.latency == isa::LatencyClass::Divide; }
   /// Its lanes have addresses of their own.
   [[nodiscard]] bool isScattered() const { return row.mostPortCycles > 1; }
 };
@@ -115,6 +117,8 @@ class LoweredProgram {
   [[nodiscard]] const LoweredPacket& operator[](isa::PacketIndex index) const { return packets_[index]; }
   [[nodiscard]] isa::PacketIndex size() const { return static_cast<isa::PacketIndex>(packets_.size()); }
   [[nodiscard]] uint32_t codeBytes() const { return packets_.back().codeEnd; }
+  /// Of all that the executable holds.
+  [[nodiscard]] uint64_t digest() const;
 
  private:
   void markLoops();
@@ -122,6 +126,8 @@ class LoweredProgram {
 
   std::shared_ptr<const isa::Executable> executable_;
   std::vector<LoweredPacket> packets_;
+  mutable std::once_flag digesting_;
+  mutable uint64_t digest_ = 0;
 };
 
 }  // namespace vpusim::vpu

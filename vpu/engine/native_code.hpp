@@ -1,6 +1,7 @@
 // What the core asks of a JIT. Host code has no timing of its own, so its cycles are the interpreter's.
 #pragma once
 
+#include <cassert>
 #include <future>
 #include <memory>
 #include <vector>
@@ -24,22 +25,40 @@ using ReplayFunction = bool (*)(const uint32_t* tape, isa::Registers* registers,
                                 const isa::Site* sites, const uint32_t* stop, const uint32_t* turns,
                                 uint32_t head);
 
+/// From the head of a scalar loop, executes runs of packets until it leaves the loop, or has filled the
+/// history. It leaves dead registers stale. The result is a RunsFunction's.
+using UntimedFunction = bool (*)(History* history, isa::Datapath* datapath, const isa::Site* sites,
+                                 uint32_t head);
+
+/// The first two are RunsFunctions. One that cannot keep the port log is quicker.
+enum class CodeForm { QuietRuns, LoggingRuns, Untimed, Replay };
+
 struct CodeRequest {
+  CodeForm form;
   std::shared_ptr<const LoweredProgram> program;
-  /// For a RunsFunction: the first packets of its runs, in order.
+  /// The first packets of its runs, in order. A replay has the next two instead.
   std::vector<isa::PacketIndex> starts;
-  /// For a ReplayFunction.
   std::shared_ptr<const LoopNest> nest;
   ReplayConstants constants;
-  /// For a RunsFunction: it can keep the port log. One that cannot is quicker.
-  bool logs = false;
 };
 
 struct NativeCode {
-  RunsFunction runs = nullptr;
+  CodeForm form{};
+  /// Null if there is no code.
+  void* entry = nullptr;
   std::vector<isa::PacketIndex> starts;
-  ReplayFunction replay = nullptr;
-  bool logs = false;
+
+  explicit operator bool() const { return entry != nullptr; }
+  [[nodiscard]] RunsFunction runs() const { return as<RunsFunction>(form <= CodeForm::LoggingRuns); }
+  [[nodiscard]] UntimedFunction untimed() const { return as<UntimedFunction>(form == CodeForm::Untimed); }
+  [[nodiscard]] ReplayFunction replay() const { return as<ReplayFunction>(form == CodeForm::Replay); }
+
+ private:
+  template <class Function>
+  [[nodiscard]] Function as([[maybe_unused]] bool isOfThatForm) const {
+    assert(isOfThatForm || entry == nullptr);
+    return reinterpret_cast<Function>(entry);
+  }
 };
 
 class NativeCompiler {
@@ -55,8 +74,8 @@ class NativeCompiler {
 
   virtual ~NativeCompiler() = default;
   [[nodiscard]] virtual Patience patience() const = 0;
-  /// What an earlier compile gave for this nest and these constants, or for any runs of this program that log
-  /// as asked.
+  /// What an earlier compile gave for this nest and these constants, or for any runs of this program in this
+  /// form.
   virtual Future recall(CodeRequest request) = 0;
   virtual Future compile(CodeRequest request) = 0;
   /// Waits until none of its threads is at work, so that the process may fork or end.
@@ -73,7 +92,7 @@ inline constexpr uint32_t kLayoutDigest = [] {
   for (const size_t each :
        {sizeof(isa::Datapath), offsetof(isa::Datapath, cpu), offsetof(isa::Datapath, vmem),
         sizeof(isa::Registers), sizeof(isa::Agen), sizeof(isa::Site), sizeof(isa::PortUse), sizeof(TimedRun),
-        sizeof(Edge), sizeof(Cursor)})
+        sizeof(Edge), sizeof(Cursor), sizeof(History)})
     digest = digest * 31 + each;
   return static_cast<uint32_t>(digest);
 }();

@@ -24,6 +24,7 @@ constexpr uint64_t kOperationsBetweenPolls = 10'000;
 NativeTier::NativeTier(std::shared_ptr<const LoweredProgram> program, TimingGraph& graph,
                        NativeCompiler* compiler)
     : walks(program, graph, compiler),
+      scalarLoops(*program, graph),
       program_(std::move(program)),
       graph_(graph),
       compiler_(compiler),
@@ -35,48 +36,68 @@ NativeTier::NativeTier(std::shared_ptr<const LoweredProgram> program, TimingGrap
     nextCompile_ = patience.beforeCompile;
     return;
   }
-  compileAtOnce(false);
-  walks.activate();
+  const RunStarts hot = hottestRuns(false);
+  compileAtOnce(CodeForm::QuietRuns, hot);
+  compileAtOnce(CodeForm::Untimed, untimedOf(hot));
+  startRehearsing();
   nextReview_ = 0;
 }
 
-void NativeTier::compileAtOnce(bool logs) {
-  NativeCode code = compiler_->recall({.program = program_, .logs = logs}).get();
-  if (code.runs == nullptr)
-    code = compiler_->compile({.program = program_, .starts = hottestRuns(logs), .logs = logs}).get();
-  adopt(code);
+void NativeTier::compileAtOnce(CodeForm form, RunStarts starts) {
+  if (starts.empty()) return;
+  const NativeCode known = compiler_->recall({form, program_}).get();
+  adopt(known ? known : compiler_->compile({form, program_, std::move(starts)}).get());
 }
 
 void NativeTier::review() {
   if (compiler_->patience().isEager()) {
     if (logged_ == 0) return;
-    compileAtOnce(true);
+    compileAtOnce(CodeForm::LoggingRuns, hottestRuns(true));
     nextReview_ = UINT64_MAX;
     return;
   }
   if (!std::exchange(hasRecalled_, true)) {
-    for (const bool logs : {false, true})
-      pending_.push_back(compiler_->recall({.program = program_, .logs = logs}));
-    walks.activate();
+    for (const CodeForm form : {CodeForm::QuietRuns, CodeForm::LoggingRuns, CodeForm::Untimed})
+      pending_.push_back(compiler_->recall({form, program_}));
   } else if (!pending_.empty()) {
     if (std::ranges::all_of(pending_, isReady)) {
       for (const NativeCompiler::Future& each : std::exchange(pending_, {})) adopt(each.get());
     }
-  } else {
-    const bool logs =
-        std::exchange(logged_, 0) > (interpreted_ - std::exchange(compiledAt_, interpreted_)) / kQuietShare;
-    std::vector<isa::PacketIndex> starts = hottestRuns(logs);
-    if (std::ranges::any_of(
-            starts, [&](isa::PacketIndex start) { return functions_[start][logs ? 1 : 0] == nullptr; }))
-      pending_.push_back(
-          compiler_->compile({.program = program_, .starts = std::move(starts), .logs = logs}));
-    // What is still interpreted after this is ever less likely to be worth another compile.
-    nextCompile_ = 2 * interpreted_;
+  } else if (interpreted_ >= nextCompile_) {
+    startCompiles();
   }
-  nextReview_ = pending_.empty() ? nextCompile_ : interpreted_ + kOperationsBetweenPolls;
+  // A rehearsal is wasted on a program that has never run long enough to be compiled.
+  const uint64_t halfWay = compiler_->patience().beforeCompile / 2;
+  if (interpreted_ >= halfWay) startRehearsing();
+  nextReview_ = !pending_.empty() ? interpreted_ + kOperationsBetweenPolls
+                : rehearses_      ? nextCompile_
+                                  : halfWay;
 }
 
-std::vector<isa::PacketIndex> NativeTier::hottestRuns(bool logs) const {
+void NativeTier::startRehearsing() {
+  if (!std::exchange(rehearses_, true)) walks.activate();
+}
+
+void NativeTier::startCompiles() {
+  const uint64_t lately = interpreted_ - std::exchange(compiledAt_, interpreted_);
+  const uint64_t logged = std::exchange(logged_, 0);
+  const bool logs = logged > lately / kQuietShare;
+  const RunStarts hot = hottestRuns(logs);
+  if (std::ranges::any_of(hot,
+                          [&](isa::PacketIndex start) { return functions_[start][logs ? 1 : 0] == nullptr; }))
+    pending_.push_back(
+        compiler_->compile({logs ? CodeForm::LoggingRuns : CodeForm::QuietRuns, program_, hot}));
+  if (RunStarts untimed = untimedOf(hot); logged < lately / 2 && !scalarLoops.hasCodeFor(untimed))
+    pending_.push_back(compiler_->compile({CodeForm::Untimed, program_, std::move(untimed)}));
+  // What is still interpreted after this is ever less likely to be worth another compile.
+  nextCompile_ = 2 * interpreted_;
+}
+
+RunStarts NativeTier::untimedOf(const RunStarts& hot) const {
+  return runsOfScalarLoops(*program_, hot, graph_.passesByStart());
+}
+
+RunStarts NativeTier::hottestRuns(bool logs) const {
   const LoweredProgram& program = *program_;
   std::set<isa::PacketIndex> usualStarts{0};
   for (isa::PacketIndex index = 0; index < program.size(); ++index) {
@@ -101,7 +122,7 @@ std::vector<isa::PacketIndex> NativeTier::hottestRuns(bool logs) const {
     work += count * operations;
   }
   std::ranges::stable_sort(candidates, std::greater(), &Candidate::passes);
-  std::vector<isa::PacketIndex> starts;
+  RunStarts starts;
   uint64_t size = 0;
   for (const Candidate& each : candidates) {
     const uint64_t cost = each.passes * (each.operations + kLeavingOperations);
@@ -119,14 +140,17 @@ std::vector<isa::PacketIndex> NativeTier::hottestRuns(bool logs) const {
 }
 
 void NativeTier::adopt(const NativeCode& code) {
-  if (code.runs == nullptr) return;
+  if (!code) return;
+  startRehearsing();
+  nextCompile_ = std::max(nextCompile_, interpreted_ + compiler_->patience().beforeCompile);
+  if (code.form == CodeForm::Untimed) return scalarLoops.adopt(code);
+  const bool logs = code.form == CodeForm::LoggingRuns;
   for (const isa::PacketIndex start : code.starts) {
     auto& [quiet, logging] = functions_.at(start);
     // Code that can log serves at any time, until there is better.
-    if (!code.logs || quiet == logging) quiet = code.runs;
-    if (code.logs) logging = code.runs;
+    if (!logs || quiet == logging) quiet = code.runs();
+    if (logs) logging = code.runs();
   }
-  nextCompile_ = std::max(nextCompile_, interpreted_ + compiler_->patience().beforeCompile);
 }
 
 }  // namespace vpusim::vpu

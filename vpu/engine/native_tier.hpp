@@ -6,6 +6,7 @@
 #include "vpu/engine/native_code.hpp"
 #include "vpu/engine/replay/walk_cache.hpp"
 #include "vpu/engine/timing_graph.hpp"
+#include "vpu/engine/untimed/scalar_loops.hpp"
 
 namespace vpusim::vpu {
 
@@ -27,15 +28,20 @@ class NativeTier {
   }
 
   WalkCache walks;
+  ScalarLoops scalarLoops;
 
  private:
   void review();
-  [[nodiscard]] std::vector<isa::PacketIndex> hottestRuns(bool logs) const;
-  void compileAtOnce(bool logs);
+  void startRehearsing();
+  void startCompiles();
+  [[nodiscard]] RunStarts hottestRuns(bool logs) const;
+  /// Those of them that would gain from untimed code.
+  [[nodiscard]] RunStarts untimedOf(const RunStarts& hot) const;
+  void compileAtOnce(CodeForm form, RunStarts starts);
   void adopt(const NativeCode& code);
 
   std::shared_ptr<const LoweredProgram> program_;
-  const TimingGraph& graph_;
+  TimingGraph& graph_;
   NativeCompiler* compiler_;
   std::vector<NativeCompiler::Future> pending_;
   /// By packet: the code for its run while the ports are not logged, and while they are.
@@ -44,7 +50,7 @@ class NativeTier {
   uint64_t interpreted_ = 0, nextReview_ = UINT64_MAX, nextCompile_ = 0;
   /// The value of `interpreted_` at the last compile, and how much since has been logged.
   uint64_t compiledAt_ = 0, logged_ = 0;
-  bool hasRecalled_ = false;
+  bool hasRecalled_ = false, rehearses_ = false;
 };
 
 }  // namespace vpusim::vpu

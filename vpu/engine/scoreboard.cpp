@@ -78,6 +78,12 @@ void Scoreboard::advance(uint32_t cycles) {
   std::erase_if(pending_, [](const Pending& each) { return each.readyIn <= 0; });
 }
 
+uint32_t Scoreboard::longestWait() const {
+  int longest = 0;
+  for (const Pending& each : pending_) longest = std::max(longest, each.readyIn);
+  return static_cast<uint32_t>(longest);
+}
+
 void Scoreboard::expect(Pending result) {
   const auto place = std::ranges::lower_bound(pending_, result.resource, {}, &Pending::resource);
   if (place != pending_.end() && place->resource == result.resource) {

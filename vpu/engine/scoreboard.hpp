@@ -21,6 +21,8 @@ class Scoreboard {
   /// Issues a packet that no longer stalls, and moves to the next cycle. `dividends` is as in isa::Datapath.
   void issue(const isa::Packet& packet, uint64_t dividends, const VpuParameters& vpu);
   void advance(uint32_t cycles);
+  /// Until its last result is there.
+  [[nodiscard]] uint32_t longestWait() const;
 
   auto operator<=>(const Scoreboard&) const = default;
 

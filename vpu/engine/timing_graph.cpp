@@ -1,5 +1,6 @@
 #include "vpu/engine/timing_graph.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace vpusim::vpu {
@@ -75,6 +76,22 @@ Edge& TimingGraph::connect(TimedRun& from, const Exit& exit) {
   return edge;
 }
 
+Cycles TimingGraph::mostCyclesFor(isa::PacketIndex first) const {
+  const auto& control = target_.control();
+  auto most = static_cast<uint64_t>(std::max(control.loopBackCycles, control.takenBranchCycles) +
+                                    control.loopSetupCycles);
+  for (isa::PacketIndex index = first; index <= program_[first].runEnd; ++index) {
+    uint64_t largestDividends = 0;
+    for (const LoweredOperation& each : program_[index].operations) {
+      if (each.divides()) largestDividends = (largestDividends + 1) * isa::kDividendSizes - 1;
+    }
+    Scoreboard scoreboard;
+    scoreboard.issue(program_.executable().packets[index], largestDividends, vpu_);
+    most += 1 + scoreboard.longestWait() + program_[index].mostFrozen;
+  }
+  return Cycles(most);
+}
+
 void TimingGraph::clear(TimedRun& run) {
   if (std::exchange(run.clearance, run.longest) == TimedRun::kUncleared) cleared_.push_back(&run);
 }
@@ -87,12 +104,13 @@ void TimingGraph::revokeClearances() {
 void TimingGraph::markOnward(const TimedRun& from, Edge& edge) {
   const isa::PacketIndex head = edge.to->first;
   const bool enters =
-      intercepted_.contains(head) && (from.last < head || from.last > *program_[head].loopEnd);
+      std::ranges::any_of(intercepted_, [&](const auto& each) { return each.second.contains(head); }) &&
+      (from.last < head || from.last > *program_[head].loopEnd);
   edge.onward = enters ? &barrier_ : edge.to;
 }
 
-void TimingGraph::interceptLoops(std::set<isa::PacketIndex> heads) {
-  intercepted_ = std::move(heads);
+void TimingGraph::interceptLoops(Interceptor who, std::set<isa::PacketIndex> heads) {
+  intercepted_[who] = std::move(heads);
   for (auto& [key, run] : runs_) {
     for (Edge& head : run.edges) {
       for (Edge* edge = &head; edge != nullptr && edge->key != Edge::kNone; edge = edge->sibling)
@@ -115,7 +133,8 @@ uint64_t TimingGraph::addPasses(const TimedRun& run, isa::PacketIndex last, uint
   return cycles;
 }
 
-std::map<isa::PacketIndex, uint64_t> TimingGraph::passesByStart() const {
+std::map<isa::PacketIndex, uint64_t> TimingGraph::passesByStart() {
+  histories.moveCountsToEdges();
   std::map<isa::PacketIndex, uint64_t> passes;
   for (const auto& [key, run] : runs_) {
     if (!run.isWhole) continue;
@@ -128,6 +147,7 @@ std::map<isa::PacketIndex, uint64_t> TimingGraph::passesByStart() const {
 }
 
 void TimingGraph::moveCountsTo(std::span<PacketProfile> profile) {
+  histories.moveCountsToEdges();
   for (auto& [key, run] : runs_) {
     PacketProfile& last = profile[run.last];
     uint64_t passes = 0;
@@ -149,6 +169,7 @@ void TimingGraph::moveCountsTo(std::span<PacketProfile> profile) {
 TimedRun& TimingGraph::restart(const TimedRun& keep) {
   const isa::PacketIndex first = keep.first;
   const Scoreboard entry = *keep.entry;
+  histories.forget();
   cleared_.clear();
   runs_.clear();
   edges_.clear();

@@ -11,6 +11,7 @@
 
 #include "vpu/engine/decoded_program.hpp"
 #include "vpu/engine/scoreboard.hpp"
+#include "vpu/engine/untimed/history_timer.hpp"
 #include "vpu/isa/target.hpp"
 
 namespace vpusim::vpu {
@@ -113,10 +114,17 @@ struct Cursor {
   [[nodiscard]] bool mayGoAhead() const { return now + Cycles(run->clearance) <= until; }
 };
 
+/// Who wants to see loops being entered.
+enum class Interceptor { Replay, ScalarLoops };
+
 class TimingGraph {
  public:
   TimingGraph(const LoweredProgram& program, const DecodedProgram& decoded, const Machine& machine)
       : program_(program), decoded_(decoded), vpu_(machine.vpu), target_(machine) {}
+  TimingGraph(const TimingGraph&) = delete;
+  TimingGraph& operator=(const TimingGraph&) = delete;
+
+  HistoryTimer histories{*this};
 
   TimedRun& runFrom(isa::PacketIndex first, const Scoreboard& entry) { return runAt(first, false, entry); }
   TimedRun& firstStepOf(TimedRun& run);
@@ -126,14 +134,18 @@ class TimingGraph {
     return Cycles(static_cast<uint64_t>(target_.control().takenBranchCycles));
   }
 
+  /// A bound on the whole run that starts there. It counts each wait where its result is made, not where that
+  /// is wanted, so the bounds of several runs add up, with the longest wait on entry to the first.
+  [[nodiscard]] Cycles mostCyclesFor(isa::PacketIndex first) const;
+
   /// See TimedRun::clearance.
   void clear(TimedRun& run);
   void revokeClearances();
   /// Host code hands back to the core wherever one of the loops that start at these packets is entered.
-  void interceptLoops(std::set<isa::PacketIndex> heads);
+  void interceptLoops(Interceptor who, std::set<isa::PacketIndex> heads);
 
   /// How often the whole runs that start at each packet have been left.
-  [[nodiscard]] std::map<isa::PacketIndex, uint64_t> passesByStart() const;
+  [[nodiscard]] std::map<isa::PacketIndex, uint64_t> passesByStart();
   /// Adds what the edges have counted to `profile`, and sets them back to 0.
   void moveCountsTo(std::span<PacketProfile> profile);
   /// Adds `times` passes through a run, as far as packet `last`. Returns the cycles of one.
@@ -153,7 +165,7 @@ class TimingGraph {
   const DecodedProgram& decoded_;
   const VpuParameters& vpu_;
   isa::Target target_;
-  std::set<isa::PacketIndex> intercepted_;
+  std::map<Interceptor, std::set<isa::PacketIndex>> intercepted_;
   /// See Edge::onward.
   TimedRun barrier_;
   std::vector<TimedRun*> cleared_;

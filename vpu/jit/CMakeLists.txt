@@ -17,8 +17,8 @@ set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/semantics.bc)
 add_custom_command(OUTPUT ${bitcode} DEPENDS vpusim_index_semantics ${raw} COMMAND vpusim_index_semantics ${raw} ${bitcode} VERBATIM)
 
 # Apart from the rest of vpu, so that applications need not load LLVM.
-vpusim_layer(jit FOLDER vpu/jit SOURCES jit.cpp code_generator.cpp emitter.cpp run_emitter.cpp replay_emitter.cpp hidden_wraps.cpp
-             late_extensions.cpp USES sim isa vpu PRIVATE LLVM)
+vpusim_layer(jit FOLDER vpu/jit SOURCES jit.cpp code_generator.cpp emitter.cpp local_emitter.cpp run_emitter.cpp untimed_emitter.cpp
+             replay_emitter.cpp hidden_wraps.cpp late_extensions.cpp USES sim isa vpu PRIVATE LLVM)
 target_sources(vpusim_jit PRIVATE embedded_bitcode.cpp ${bitcode})
 set_source_files_properties(embedded_bitcode.cpp PROPERTIES OBJECT_DEPENDS ${bitcode} COMPILE_DEFINITIONS VPUSIM_BITCODE_FILE="${bitcode}")
 

@@ -44,6 +44,8 @@ constexpr const char* kInliningPasses = "always-inline,function(simplifycfg,sroa
 constexpr const char* kRunPasses =
     "function(instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,early-cse<memssa>,simplifycfg),"
     "globaldce";
+constexpr const char* kUntimedPasses =
+    "function(instcombine<no-verify-fixpoint>,simplifycfg,gvn,dse,adce,simplifycfg),globaldce";
 constexpr const char* kReplayPasses =
     "function(instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),instcombine<no-verify-fixpoint>,"
     "adce,"
@@ -132,12 +134,11 @@ void optimiseReplay(llvm::Function& replay, llvm::TargetMachine& target) {
 }
 
 /// A call on a cold path would otherwise keep the hot path's values out of most of the host's registers.
-/// Unwinding does not restore the extra ones, so a function that may throw to a landing pad cannot save them.
-void spareCallersOfColdFunctions(llvm::Module& module, bool hasLandingPads) {
+/// Unwinding does not restore the extra ones, but host code has no landing pad that would want them.
+void spareCallersOfColdFunctions(llvm::Module& module) {
   for (llvm::Function& each : module) {
     if (each.isDeclaration() || !each.hasFnAttribute(llvm::Attribute::Cold) || each.hasAddressTaken())
       continue;
-    if (hasLandingPads && !each.doesNotThrow()) continue;
     each.setCallingConv(llvm::CallingConv::PreserveMost);
     for (llvm::User* const user : each.users())
       llvm::cast<llvm::CallBase>(user)->setCallingConv(each.getCallingConv());
@@ -155,7 +156,7 @@ std::string describeJitTarget() {
 
 /// Each operation is optimised and vectorized once, alone. Its copies in the entry then need only tidying.
 std::string objectFor(const CodeRequest& request) {
-  const bool isReplay = request.nest != nullptr;
+  const bool isReplay = request.form == CodeForm::Replay, isUntimed = request.form == CodeForm::Untimed;
   const auto target = require(hostTarget().createTargetMachine());
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
@@ -165,7 +166,7 @@ std::string objectFor(const CodeRequest& request) {
   llvm::Module module("host code", context);
   module.setDataLayout(semantics->getDataLayout());
   module.setTargetTriple(semantics->getTargetTriple());
-  (isReplay ? emitReplay : emitRuns)(module, request);
+  (isReplay ? emitReplay : isUntimed ? emitUntimed : emitRuns)(module, request);
   if (llvm::Linker::linkModules(module, std::move(semantics), llvm::Linker::LinkOnlyNeeded))
     throw std::logic_error("the JIT cannot link the semantics");
 
@@ -199,13 +200,15 @@ std::string objectFor(const CodeRequest& request) {
   }
   module.getFunctionList().push_back(&entry);
   if (llvm::verifyFunction(entry)) throw std::logic_error("the JIT has made a malformed function");
+  runPasses(module, *target, "always-inline");
+  prepareForTraps(entry);
   runPasses(module, *target, kInliningPasses);
   if (isReplay) {
     optimiseReplay(entry, *target);
   } else {
-    runPasses(module, *target, kRunPasses);
+    runPasses(module, *target, isUntimed ? kUntimedPasses : kRunPasses);
   }
-  spareCallersOfColdFunctions(module, !isReplay);
+  spareCallersOfColdFunctions(module);
   return require(llvm::orc::SimpleCompiler(*target)(module))->getBuffer().str();
 }
 

@@ -1,7 +1,11 @@
 #include "vpu/jit/emitter.hpp"
 
+#include <llvm/IR/InstIterator.h>
+
 namespace vpusim::vpu {
 namespace {
+
+constexpr const char* kBeforeTrapsAttribute = "vpusim-before-traps";
 
 template <class T>
 llvm::StringRef bytesOf(const T& value) {
@@ -21,6 +25,23 @@ llvm::Value* agenFromTape(llvm::IRBuilder<>& out, const isa::Agen& settings, llv
 }
 
 }  // namespace
+
+void prepareForTraps(llvm::Function& entry) {
+  llvm::CallBase* model = nullptr;
+  std::vector<llvm::Instruction*> throwing;
+  for (llvm::Instruction& each : llvm::instructions(entry)) {
+    auto* const call = llvm::dyn_cast<llvm::CallBase>(&each);
+    if (call != nullptr && call->hasFnAttr(kBeforeTrapsAttribute)) {
+      model = call;
+    } else if (each.mayThrow()) {
+      throwing.push_back(&each);
+    }
+  }
+  if (model == nullptr) return;
+  model->removeFnAttr(llvm::Attribute::NoInline);
+  for (llvm::Instruction* const each : throwing) model->clone()->insertBefore(each);
+  model->eraseFromParent();
+}
 
 Emitter::Emitter(llvm::Module& module, llvm::Type* result, llvm::ArrayRef<llvm::Type*> parameters)
     : module_(module),
@@ -43,6 +64,12 @@ llvm::FunctionCallee Emitter::declare(const std::string& name, llvm::Type* resul
   std::vector<llvm::Type*> types;
   for (const llvm::Value* each : arguments) types.push_back(each->getType());
   return module_.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false));
+}
+
+void Emitter::beforeTraps(const char* name, llvm::ArrayRef<llvm::Value*> arguments) {
+  auto* const call = llvm::cast<llvm::CallBase>(step(name, arguments));
+  call->addFnAttr(llvm::Attribute::get(module_.getContext(), kBeforeTrapsAttribute));
+  call->setIsNoInline();
 }
 
 llvm::Function* Emitter::functionFor(const LoweredOperation& operation, isa::Circumstances circumstances,

@@ -1,4 +1,4 @@
-// What the two kinds of host code share: a function being built, and calls of the operations' semantics.
+// What all kinds of host code share: a function being built, and calls of the operations' semantics.
 #pragma once
 
 #include <map>
@@ -20,6 +20,10 @@ inline constexpr const char *kArithmeticAttribute = "vpusim-arithmetic",
 /// These add the function kNativeEntry. It calls functions of the bitcode, which they only declare.
 void emitRuns(llvm::Module& module, const CodeRequest& request);
 void emitReplay(llvm::Module& module, const CodeRequest& request);
+void emitUntimed(llvm::Module& module, const CodeRequest& request);
+/// Once the operations are inlined: copies the call that `Emitter::beforeTraps` has made to each place that
+/// may throw. A landing pad would keep the hot path's values out of the host's registers.
+void prepareForTraps(llvm::Function& entry);
 
 class Emitter {
  protected:
@@ -35,6 +39,14 @@ class Emitter {
   }
   llvm::FunctionCallee declare(const std::string& name, llvm::Type* result,
                                llvm::ArrayRef<llvm::Value*> arguments);
+  /// Calls one of the steps in bitcode/semantics.cpp.
+  llvm::Value* step(const char* name, llvm::ArrayRef<llvm::Value*> arguments) {
+    return out_.CreateCall(declare(std::string("vpusim_step_") + name, out_.getInt32Ty(), arguments),
+                           arguments);
+  }
+
+  /// Has that step taken before any trap leaves the function. It must do no harm if none does.
+  void beforeTraps(const char* name, llvm::ArrayRef<llvm::Value*> arguments);
 
   /// A function of a pointer to each operand, to the site and to the datapath. Whatever shapes its loops over
   /// lanes is a constant in it. With `settings`, its AGEN is those at the address that a word of the tape

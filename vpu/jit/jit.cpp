@@ -39,13 +39,11 @@ class OrcCompiler : public NativeCompiler {
   }
 
  private:
-  /// The code for one program's runs, or for one replay. VPUs that ask for the same take turns.
+  /// The code for one program's runs in one form, or for one replay. VPUs that ask for the same take turns.
   struct Slot {
     std::mutex mutex;
     std::filesystem::path file;
     NativeCode code;
-
-    [[nodiscard]] bool hasCode() const { return code.runs != nullptr || code.replay != nullptr; }
   };
 
   Future start(void (OrcCompiler::*work)(Slot&, const CodeRequest&), CodeRequest request) {
@@ -61,11 +59,13 @@ class OrcCompiler : public NativeCompiler {
 
   Slot& slotFor(const CodeRequest& request) {
     // Hosts of several kinds may share the folder.
-    uint64_t key = digestOf(fmt::format(
-        "{} {} {} {} {} {}", isEager_, request.logs, request.constants.loadsAreStable, cache_.buildStamp,
-        describeJitTarget(), request.nest ? int64_t{request.nest->first} : -1));
-    key = digestOf(asText(isa::serialize(request.program->executable())), key);
-    key = digestOf(request.constants.agenBytes(), key);
+    std::call_once(describing_, [this] { target_ = describeJitTarget(); });
+    const uint64_t key =
+        digestOf(request.constants.agenBytes(),
+                 digestOf(fmt::format("{} {} {} {} {} {}", isEager_, fmt::underlying(request.form),
+                                      request.constants.loadsAreStable, cache_.buildStamp, target_,
+                                      request.nest ? int64_t{request.nest->first} : -1),
+                          request.program->digest()));
     const std::lock_guard lock(slotsMutex_);
     const auto [place, isNew] = slots_.try_emplace(key);
     if (isNew && !cache_.folder.empty())
@@ -75,7 +75,7 @@ class OrcCompiler : public NativeCompiler {
 
   // A file is a line with the starts, and the object.
   void recallNow(Slot& slot, const CodeRequest& request) try {
-    if (slot.hasCode() || slot.file.empty()) return;
+    if (slot.code || slot.file.empty()) return;
     const std::string entry = readCheckedFile(slot.file, kLargestObject);
     const size_t lineEnd = entry.find('\n');
     std::vector<isa::PacketIndex> starts;
@@ -88,7 +88,7 @@ class OrcCompiler : public NativeCompiler {
   }
 
   void compileNow(Slot& slot, const CodeRequest& request) {
-    if (slot.hasCode() && std::ranges::includes(slot.code.starts, request.starts)) return;
+    if (slot.code && std::ranges::includes(slot.code.starts, request.starts)) return;
     const std::string object = objectFor(request);
     slot.code = load(object, request, request.starts);
     try {
@@ -101,14 +101,14 @@ class OrcCompiler : public NativeCompiler {
   }
 
   NativeCode load(std::string_view object, const CodeRequest& request, std::vector<isa::PacketIndex> starts) {
-    void* const entry = loader_.load(object);
-    if (request.nest) return {.replay = reinterpret_cast<ReplayFunction>(entry)};
-    return {reinterpret_cast<RunsFunction>(entry), std::move(starts), nullptr, request.logs};
+    return {request.form, loader_.load(object), std::move(starts)};
   }
 
   bool isEager_;
   CodeCache cache_;
   CodeLoader loader_;
+  std::once_flag describing_;
+  std::string target_;
   std::mutex mutex_, slotsMutex_;
   std::map<uint64_t, Slot> slots_;
   std::vector<Future> pending_;

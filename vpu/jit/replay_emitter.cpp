@@ -2,7 +2,7 @@
 // branches come from the tape, and nothing is checked or counted.
 #include <llvm/IR/MDBuilder.h>
 
-#include "vpu/jit/emitter.hpp"
+#include "vpu/jit/local_emitter.hpp"
 
 namespace vpusim::vpu {
 namespace {
@@ -13,10 +13,11 @@ std::vector<llvm::Type*> replayParameters(llvm::LLVMContext& context) {
   return parameters;
 }
 
-class ReplayEmitter : Emitter {
+class ReplayEmitter : LocalEmitter {
  public:
   ReplayEmitter(llvm::Module& module, const CodeRequest& request)
-      : Emitter(module, llvm::Type::getInt8Ty(module.getContext()), replayParameters(module.getContext())),
+      : LocalEmitter(module, llvm::Type::getInt8Ty(module.getContext()),
+                     replayParameters(module.getContext())),
         program_(*request.program),
         nest_(*request.nest),
         constants_(request.constants),
@@ -28,14 +29,14 @@ class ReplayEmitter : Emitter {
   void emit() {
     for (const isa::PacketIndex index : nest_.members) {
       blocks_[index] = addBlock();
-      for (const LoweredOperation& operation : program_[index].operations) addLocals(operation);
+      addLocals(program_[index]);
       written_ |= program_[index].writes;
     }
     out_.SetInsertPoint(never_ = addBlock());
     out_.CreateUnreachable();
     out_.SetInsertPoint(entry_);
     out_.CreateStore(function_->getArg(kTape), tape_);
-    for (const auto& [flat, local] : locals_) move(local.place, homeOf(local.name), local.type);
+    loadLocals(RegisterSet().set(), function_->getArg(kRegisters));
     llvm::SwitchInst* const dispatch = out_.CreateSwitch(function_->getArg(kHead), never_);
     for (const isa::PacketIndex index : nest_.members) {
       if (nest_[index].isHead) dispatch->addCase(out_.getInt32(index), blockOf(index));
@@ -48,38 +49,9 @@ class ReplayEmitter : Emitter {
 
  private:
   enum Argument : unsigned { kTape, kRegisters, kDatapath, kSites, kStop, kTurns, kHead };
-  struct Local {
-    RegisterName name;
-    llvm::Type* type;
-    llvm::Value* place;
-  };
 
-  llvm::Type* typeOf(isa::OperandSpec spec) {
-    if (spec.file() != isa::RegisterFile::Vector) return out_.getInt32Ty();
-    const unsigned bits = spec.type == isa::OperandType::ByteVector   ? 16
-                          : spec.type == isa::OperandType::HalfVector ? 32
-                                                                      : 64;
-    return llvm::FixedVectorType::get(out_.getIntNTy(bits), 8 * isa::kHostVectorBytes / bits);
-  }
-
-  void addLocals(const LoweredOperation& operation) {
-    for (const LoweredOperand& each : operation.operands) {
-      if (!each.isRegister() || each.spec.file() == isa::RegisterFile::Agen ||
-          locals_.contains(each.name().flat()))
-        continue;
-      locals_[each.name().flat()] = {each.name(), typeOf(each.spec), temporary(typeOf(each.spec))};
-    }
-  }
-
-  llvm::Value* homeOf(RegisterName name) {
-    return offset(function_->getArg(kRegisters), isa::Registers::offsetOf(name.file, name.number));
-  }
-  llvm::Value* localOf(RegisterName name) { return locals_.at(name.flat()).place; }
   llvm::BasicBlock* blockOf(isa::PacketIndex index) {
     return nest_.contains(index) ? blocks_.at(index) : never_;
-  }
-  void move(llvm::Value* to, llvm::Value* from, llvm::Type* type) {
-    out_.CreateStore(out_.CreateLoad(type, from), to);
   }
 
   llvm::Value* nextWord() {
@@ -95,25 +67,9 @@ class ReplayEmitter : Emitter {
     out_.CreateCondBr(hasArrived, stops, goesOn,
                       llvm::MDBuilder(module_.getContext()).createUnlikelyBranchWeights());
     out_.SetInsertPoint(stops);
-    for (const auto& [flat, local] : locals_) {
-      if (live[flat] && written_[flat]) move(homeOf(local.name), local.place, local.type);
-    }
+    storeLocals(live & written_, function_->getArg(kRegisters));
     out_.CreateRet(out_.getInt8(1));
     out_.SetInsertPoint(goesOn);
-  }
-
-  /// Each operation works on copies, so one that indexes its lanes keeps no register in memory.
-  std::vector<llvm::Value*> copySources(const LoweredOperation& operation) {
-    std::vector<llvm::Value*> copies;
-    for (const LoweredOperand& each : operation.operands) {
-      llvm::Value* const copy = copies.emplace_back(temporary(typeOf(each.spec)));
-      if (each.kind == LoweredOperand::Kind::Constant) {
-        out_.CreateStore(out_.getInt32(static_cast<uint32_t>(each.value)), copy);
-      } else if (each.isRegister() && each.spec.reads() && each.spec.file() != isa::RegisterFile::Agen) {
-        move(copy, localOf(each.name()), typeOf(each.spec));
-      }
-    }
-    return copies;
   }
 
   void emitOperations(isa::PacketIndex index) {
@@ -176,11 +132,7 @@ class ReplayEmitter : Emitter {
     if (operation.row.memory == isa::MemoryUse::Load && constants_.loadsAreStable)
       piece->addFnAttr(kStableLoadAttribute);
     out_.CreateCall(piece, arguments);
-    for (size_t i = 0; i < operation.operands.size(); ++i) {
-      const LoweredOperand& each = operation.operands[i];
-      if (each.isRegister() && each.spec.writes() && each.spec.file() != isa::RegisterFile::Agen)
-        move(localOf(each.name()), arguments[i], typeOf(each.spec));
-    }
+    copyResults(operation, arguments);
     if (afterStore == nullptr) return;
     out_.CreateBr(afterStore);
     out_.SetInsertPoint(afterStore);
@@ -202,8 +154,6 @@ class ReplayEmitter : Emitter {
   llvm::Value* tape_;
   llvm::BasicBlock* never_ = nullptr;
   std::map<isa::PacketIndex, llvm::BasicBlock*> blocks_;
-  /// By RegisterName::flat.
-  std::map<size_t, Local> locals_;
   RegisterSet written_;
 };
 

@@ -11,7 +11,7 @@ class RunEmitter : Emitter {
       : Emitter(module, llvm::Type::getInt8Ty(module.getContext()),
                 std::vector<llvm::Type*>(6, llvm::PointerType::get(module.getContext(), 0))),
         program_(*request.program),
-        logs_(request.logs),
+        logs_(request.form == CodeForm::LoggingRuns),
         progress_(temporary(sizeof(Cursor))) {
     for (llvm::Argument& argument : function_->args()) argument.addAttr(llvm::Attribute::NoAlias);
     for (const bool hasRun : {false, true}) {
@@ -19,19 +19,11 @@ class RunEmitter : Emitter {
       step("end", {progress_, cursor()});
       out_.CreateRet(out_.getInt8(hasRun ? 1 : 0));
     }
-    function_->setPersonalityFn(llvm::cast<llvm::Constant>(
-        module.getOrInsertFunction("__gxx_personality_v0", llvm::FunctionType::get(out_.getInt32Ty(), true))
-            .getCallee()));
-    out_.SetInsertPoint(onTrap_ = addBlock());
-    llvm::LandingPadInst* const trap =
-        out_.CreateLandingPad(llvm::StructType::get(out_.getPtrTy(), out_.getInt32Ty()), 0);
-    trap->setCleanup(true);
-    step("end", {progress_, cursor()});
-    out_.CreateResume(trap);
   }
 
   void emit(std::span<const isa::PacketIndex> starts) {
     out_.SetInsertPoint(entry_);
+    beforeTraps("end", {progress_, cursor()});
     llvm::SwitchInst* const dispatch = out_.CreateSwitch(step("start", {progress_, cursor()}), returns_[0]);
     for (const isa::PacketIndex start : starts)
       dispatch->addCase(out_.getInt32(start), blocks_[start] = addBlock());
@@ -42,11 +34,6 @@ class RunEmitter : Emitter {
   [[nodiscard]] llvm::Value* cursor() const { return function_->getArg(0); }
   [[nodiscard]] llvm::Value* datapath() const { return function_->getArg(4); }
   llvm::Value* flag(bool value) { return out_.getInt32(value ? 1 : 0); }
-
-  llvm::Value* step(const char* name, llvm::ArrayRef<llvm::Value*> arguments) {
-    return out_.CreateCall(declare(std::string("vpusim_step_") + name, out_.getInt32Ty(), arguments),
-                           arguments);
-  }
 
   llvm::Value* homeOf(RegisterName name) {
     return offset(function_->getArg(1 + static_cast<unsigned>(name.file)),
@@ -85,11 +72,7 @@ class RunEmitter : Emitter {
       arguments.push_back(offset(function_->getArg(5), operation.site * sizeof(isa::Site)));
       arguments.push_back(datapath());
     }
-    for (const auto& [callee, arguments] : calls) {
-      llvm::BasicBlock* const next = addBlock();
-      out_.CreateInvoke(callee, next, onTrap_, arguments);
-      out_.SetInsertPoint(next);
-    }
+    for (const auto& [callee, arguments] : calls) out_.CreateCall(callee, arguments);
   }
 
   void emitRun(isa::PacketIndex first) {
@@ -124,7 +107,6 @@ class RunEmitter : Emitter {
   const LoweredProgram& program_;
   bool logs_;
   llvm::Value* progress_;
-  llvm::BasicBlock* onTrap_;
   /// Back to the core: before a run's operations, and after them.
   std::vector<llvm::BasicBlock*> returns_;
   std::map<isa::PacketIndex, llvm::BasicBlock*> blocks_;

@@ -6,6 +6,8 @@
 #include <set>
 #include <utility>
 
+#include "vpu/engine/liveness.hpp"
+
 namespace vpusim::vpu {
 namespace {
 
@@ -30,14 +32,6 @@ bool canBeSplit(const LoweredOperation& operation) {
 
 bool canBeReplayed(const LoweredPacket& packet) {
   return !packet.needsCore() && std::ranges::all_of(packet.operations, canBeSplit);
-}
-
-std::vector<isa::PacketIndex> successorsOf(const LoweredProgram& program, isa::PacketIndex index) {
-  const Branch& branch = program[index].branch;
-  std::vector<isa::PacketIndex> successors;
-  if (branch.condition != Condition::Always) successors.push_back(index + 1);
-  if (branch.condition != Condition::Never) successors.push_back(branch.target);
-  return successors;
 }
 
 /// A loop's own packets, and later ones that it branches to and that come back into it. The passes that a

@@ -7,8 +7,7 @@
 namespace vpusim::vpu {
 namespace {
 
-/// In packets, and in cycles.
-constexpr uint64_t kLongestWalk = 150'000, kMostWalkCycles = 1U << 30;
+constexpr uint64_t kMostWalkCycles = 1U << 30;
 constexpr size_t kMostInputBytes = 2048;
 /// In packets. The core has to step from a checkpoint to its horizon, and on to the next. They lie further
 /// apart as a walk grows, which bounds their number.

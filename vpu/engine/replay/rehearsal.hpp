@@ -9,6 +9,9 @@
 
 namespace vpusim::vpu {
 
+/// In packets.
+inline constexpr uint64_t kLongestWalk = 150'000;
+
 /// What rehearsals work on, apart from the core.
 struct Stage {
   isa::Datapath datapath;

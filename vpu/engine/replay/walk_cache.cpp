@@ -31,11 +31,13 @@ void WalkCache::activate() {
     heads.insert(head);
     for (const isa::PacketIndex member : loop.nest->members) isInNest[member] = true;
   }
-  graph_.interceptLoops(std::move(heads));
+  graph_.interceptLoops(Interceptor::Replay, std::move(heads));
 }
 
 WalkCache::Found WalkCache::find(TimedRun& run, const isa::Datapath& datapath) {
-  Loop& loop = loops_.at(run.first);
+  const auto known = loops_.find(run.first);
+  if (known == loops_.end() || !known->second.nest) return {};
+  Loop& loop = known->second;
   if (loop.entries.size() >= kMostKeys) {
     std::erase_if(loop.entries, [](const auto& each) { return !each.second.walk; });
     if (loop.repeats < loop.sightings / 2) {
@@ -44,7 +46,9 @@ WalkCache::Found WalkCache::find(TimedRun& run, const isa::Datapath& datapath) {
     }
     if (loop.entries.size() >= kMostKeys / 2) forgetWalks(loop);
   }
-  if (loop.sightings >= kFairTrial && loop.repeats < loop.sightings / 8) {
+  if (loop.sightings == 0) loop.packetsBefore = packetsRunOf(loop);
+  const bool isTooLong = loop.sightings == 1 && packetsRunOf(loop) > loop.packetsBefore + kLongestWalk;
+  if (isTooLong || (loop.sightings >= kFairTrial && loop.repeats < loop.sightings / 8)) {
     giveUp(loop);
     return {};
   }
@@ -110,17 +114,26 @@ isa::Agen WalkCache::placeInRing(isa::Agen agen, int number, const isa::Vmem& vm
   return agen;
 }
 
+uint64_t WalkCache::packetsRunOf(const Loop& loop) const {
+  uint64_t packets = 0;
+  for (const auto& [start, passes] : graph_.passesByStart()) {
+    if (loop.nest->contains(start)) packets += passes * ((*program_)[start].runEnd - start + 1);
+  }
+  return packets;
+}
+
 bool WalkCache::isWorthRehearsing(const Loop& loop, const Entry& entry) const {
   if (bytes_ >= kMostWalkBytes) return false;
   if (compiler_->patience().isEager()) return true;
+  if (entry.sightings < 2) return false;
   // The first walk says what to compile.
-  if (loop.variants.empty()) return loop.sightings > 1;
-  return loop.variants.front().function != nullptr && entry.sightings > 1 &&
+  if (loop.variants.empty()) return true;
+  return loop.variants.front().function != nullptr &&
          loop.packetsRehearsed <= kFreeRehearsal + loop.packetsReplayed / kReplayedPerRehearsed;
 }
 
 WalkCache::Entry* WalkCache::rehearse(Loop& loop, TimedRun& run, const isa::Datapath& datapath) {
-  if (!stage_) stage_ = std::make_unique<Stage>();
+  if (!stage_) stage_ = makeOnZeroPages<Stage>();
   if (!loop.script) loop.script = std::make_unique<Script>(*program_, *loop.nest, *stage_);
   std::optional<Walk> walk = loop.script->rehearse(datapath, run, graph_, rings_);
   if (!walk && !rings_.empty()) {
@@ -140,7 +153,8 @@ WalkCache::Entry* WalkCache::rehearse(Loop& loop, TimedRun& run, const isa::Data
       return nullptr;
     }
     variant = loop.variants.insert(
-        variant, {walk->constants, compiler_->recall({program_, {}, loop.nest, walk->constants})});
+        variant,
+        {walk->constants, compiler_->recall({CodeForm::Replay, program_, {}, loop.nest, walk->constants})});
   }
   if (loop.walks++ == 0) loop.keyRanges = walk->inputs;
   loop.packetsRehearsed += walk->packets;
@@ -157,13 +171,13 @@ ReplayFunction WalkCache::functionOf(const Loop& loop, Variant& variant, uint64_
   const NativeCompiler::Patience patience = compiler_->patience();
   const auto poll = [&] {
     if (variant.pending.valid() && (patience.isEager() || isReady(variant.pending)))
-      variant.function = std::exchange(variant.pending, {}).get().replay;
+      variant.function = std::exchange(variant.pending, {}).get().replay();
   };
   poll();
   variant.wanted += operations;
   if (variant.function == nullptr && !variant.pending.valid() && variant.wanted >= patience.beforeCompile &&
       !std::exchange(variant.hasCompiled, true)) {
-    variant.pending = compiler_->compile({program_, {}, loop.nest, variant.constants});
+    variant.pending = compiler_->compile({CodeForm::Replay, program_, {}, loop.nest, variant.constants});
     poll();
   }
   return variant.function;

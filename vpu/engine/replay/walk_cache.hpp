@@ -6,6 +6,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "support/zero_pages.hpp"
 #include "vpu/engine/native_code.hpp"
 #include "vpu/engine/replay/rehearsal.hpp"
 
@@ -24,7 +25,7 @@ class WalkCache {
 
   /// Has the graph intercept the outermost nests that can be split.
   void activate();
-  /// For an intercepted nest that the core is about to enter. Without a function, the core runs it as usual.
+  /// For a loop that the core is about to enter. Without a function, the core runs it as usual.
   Found find(TimedRun& entry, const isa::Datapath& datapath);
   /// Walks point into the graph.
   void forgetWalks();
@@ -54,6 +55,8 @@ class WalkCache {
     std::vector<Variant> variants;
     bool turnsRings = true;
     uint64_t sightings = 0, repeats = 0, walks = 0, shortWalks = 0;
+    /// What the core had run of it at its first sighting.
+    uint64_t packetsBefore = 0;
     uint64_t packetsRehearsed = 0, packetsReplayed = 0, usualOperations = 0;
   };
 
@@ -61,6 +64,7 @@ class WalkCache {
   const std::string& keyOf(const Loop& loop, const TimedRun& entry, const isa::Datapath& datapath);
   /// Adds the AGEN to its ring, and gives it with its place counted from that ring's origin.
   isa::Agen placeInRing(isa::Agen agen, int number, const isa::Vmem& vmem);
+  [[nodiscard]] uint64_t packetsRunOf(const Loop& loop) const;
   [[nodiscard]] bool isWorthRehearsing(const Loop& loop, const Entry& entry) const;
   /// Null if that gave no walk to keep.
   Entry* rehearse(Loop& loop, TimedRun& entry, const isa::Datapath& datapath);
@@ -72,7 +76,7 @@ class WalkCache {
   std::shared_ptr<const LoweredProgram> program_;
   TimingGraph& graph_;
   NativeCompiler* compiler_;
-  std::unique_ptr<Stage> stage_;
+  OnZeroPages<Stage> stage_;
   /// By their first packets.
   std::map<isa::PacketIndex, Loop> loops_;
   size_t bytes_ = 0;

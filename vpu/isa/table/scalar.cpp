@@ -1,6 +1,7 @@
 // Scalar integer and floating-point arithmetic.
 #include <bit>
 #include <cmath>
+#include <functional>
 
 #include "vpu/isa/semantics/floats.hpp"
 #include "vpu/isa/table/rows.hpp"
@@ -21,15 +22,30 @@ constexpr Algebra kShift{.identity = 0, .keepsZero = true};
 
 Uint magnitude(Int value) { return static_cast<Uint>(value < 0 ? -value : value); }
 
-void startDivide(Core core, Uint dividend, bool byZero) {
-  if (byZero) core.trap(Trap::Kind::DivideByZero);
-  // The extra bit spares a test for 0 to code that is compiled for any host.
-  const auto bits = static_cast<uint64_t>(kIsBitcode ? std::bit_width(dividend)
-                                                     : std::bit_width(uint64_t{dividend} * 2 + 1) - 1);
+void noteDividend(Core core, Uint dividend) {
+  // The extra bit spares a test for 0.
+  const auto bits = static_cast<uint64_t>(std::bit_width(uint64_t{dividend} * 2 + 1) - 1);
   core.datapath.dividends = core.datapath.dividends * kDividendSizes + bits;
 }
 
-bool isMinusOne(Int divisor) { return __builtin_expect(divisor == -1 ? 1 : 0, 0) != 0; }
+template <class Operator>
+void divideUnsigned(Uint& d, Uint a, Uint b, Core core) {
+  if (b == 0) core.trap(Trap::Kind::DivideByZero);
+  d = Operator()(a, b);
+  noteDividend(core, a);
+}
+
+/// The host's own divide may trap at -1. One test finds that and 0.
+template <class Operator>
+void divideSigned(Int& d, Int a, Int b, Core core) {
+  if (static_cast<Uint>(b) + 1 > 1) [[likely]] {
+    d = Operator()(a, b);
+  } else {
+    if (b == 0) core.trap(Trap::Kind::DivideByZero);
+    d = static_cast<Int>(Operator()(int64_t{a}, int64_t{b}));
+  }
+  noteDividend(core, magnitude(a));
+}
 
 Int nextModulo(Int count, Int last) { return count == last ? 0 : count + 1; }
 
@@ -135,25 +151,17 @@ void addMultiplyAndDivide(const Rows& rows) {
       .is(Opcode::Madd);
 
   const char* const divide = "Quotient or remainder, as in C. A zero divisor faults; INT_MIN / -1 wraps";
-  rows.add("div", kScalarDivide, Modelled, divide, does([](Int& d, Int a, Int b, Core core) {
-             startDivide(core, magnitude(a), b == 0);
-             d = isMinusOne(b) ? -a : a / b;
-           }))
+  rows.add("div", kScalarDivide, Modelled, divide,
+           does([](Int& d, Int a, Int b, Core core) { divideSigned<std::divides<>>(d, a, b, core); }))
       .is(Opcode::Div);
-  rows.add("rem", kScalarDivide, Modelled, divide, does([](Int& d, Int a, Int b, Core core) {
-             startDivide(core, magnitude(a), b == 0);
-             d = isMinusOne(b) ? 0 : a % b;
-           }))
+  rows.add("rem", kScalarDivide, Modelled, divide,
+           does([](Int& d, Int a, Int b, Core core) { divideSigned<std::modulus<>>(d, a, b, core); }))
       .is(Opcode::Rem);
-  rows.add("divu", kScalarDivide, Modelled, divide, does([](Uint& d, Uint a, Uint b, Core core) {
-             startDivide(core, a, b == 0);
-             d = a / b;
-           }))
+  rows.add("divu", kScalarDivide, Modelled, divide,
+           does([](Uint& d, Uint a, Uint b, Core core) { divideUnsigned<std::divides<>>(d, a, b, core); }))
       .is(Opcode::Divu);
-  rows.add("remu", kScalarDivide, Modelled, divide, does([](Uint& d, Uint a, Uint b, Core core) {
-             startDivide(core, a, b == 0);
-             d = a % b;
-           }))
+  rows.add("remu", kScalarDivide, Modelled, divide,
+           does([](Uint& d, Uint a, Uint b, Core core) { divideUnsigned<std::modulus<>>(d, a, b, core); }))
       .is(Opcode::Remu);
 }
 

@@ -75,4 +75,23 @@ uint32_t vpusim_step_follow(Progress* progress, Datapath* datapath, uint32_t nex
   progress->left = left;
   return 1;
 }
+
+// The steps of untimed code.
+/// Gives 0 if that was the last word that may be filled.
+uint32_t vpusim_step_keep_word(vpusim::vpu::History* history, vpusim::vpu::HistoryWord word) {
+  *history->next++ = word;
+  return history->next != history->end ? 1 : 0;
+}
+
+uint32_t vpusim_step_keep_latest(vpusim::vpu::History* history, const vpusim::vpu::HistoryWord* word) {
+  history->latest = *word;
+  return 0;
+}
+
+/// Gives 0 if there is no hardware loop to leave.
+uint32_t vpusim_step_leave_loop(Datapath* datapath) {
+  if (isIllegal(Condition::WhilePassesAreLeft, datapath->cpu.loops)) return 0;
+  countPass(Condition::WhilePassesAreLeft, false, datapath->cpu.loops);
+  return 1;
+}
 }
