@@ -25,6 +25,7 @@ class Advisor {
         analysis_(analysis),
         trials_(trials),
         onTrial_(onTrial),
+        frame_(trials.partsOfFrame()),
         leads_(gatherLeads()) {}
 
   /// The trials that `run` is sure to need.
@@ -48,15 +49,16 @@ class Advisor {
     }
   }
 
-  /// And after those: the whole job, with each change that gains.
-  void addWholeJobRequests(std::vector<Trials::Request>& requests) {
+  /// And after those, for each change that gains: one part of the frame, unless those before it have shown
+  /// that the frame grows.
+  void addFrameRequests(size_t part, std::vector<Trials::Request>& requests) {
     for (const Lead& lead : leads_) {
       for (const Option& option : lead.options) {
         if (!mayHinderOthers(option.variation) ||
             gainOf(option.variation).value_or(0) < 1 + profile::kLeastShare)
           continue;
-        requests.push_back({trials_.allPrograms(), {}});
-        requests.push_back({trials_.allPrograms(), option.variation});
+        for (const std::set<ProgramIndex>& each : frame_) requests.push_back({each, {}});
+        if (fitsInFrame(option.variation, part)) requests.push_back({frame_[part], option.variation});
       }
     }
   }
@@ -144,7 +146,8 @@ class Advisor {
       for (auto other = best; other != gains.end(); ++other) {
         if (other->second > best->second * kWorthwhile) best = other;
       }
-      if (suitsWholeJob(best->first->variation)) {
+      if (const Variation& variation = best->first->variation;
+          !mayHinderOthers(variation) || fitsInFrame(variation, frame_.size())) {
         advice.change = best->first->change;
         advice.speedUp = best->second;
         return advice;
@@ -166,14 +169,26 @@ class Advisor {
 
   /// A faster program with the same output can only help those that wait for it.
   [[nodiscard]] bool mayHinderOthers(const Variation& variation) const {
-    const bool runsAlone = job_.streams.size() == 1 && job_.streams.front().order == cupva::IN_ORDER;
-    return !runsAlone || !variation.settings.empty() || variation.edits.size() != 1;
+    return !trials_.runsInTurn() || !variation.settings.empty() || variation.edits.size() != 1;
   }
 
-  bool suitsWholeJob(const Variation& variation) {
-    if (!mayHinderOthers(variation)) return true;
-    const std::optional<TrialResult> base = trials_.tryOnAll({}), trial = trials_.tryOnAll(variation);
-    return base && trial && trial->frameNanoseconds <= base->frameNanoseconds * kFrameNoise;
+  /// Whether the first `parts` of the frame keep their output, and take no longer than all of it did.
+  bool fitsInFrame(const Variation& variation, size_t parts) {
+    double after = 0;
+    for (const std::set<ProgramIndex>& part : std::span(frame_).first(parts)) {
+      const std::optional<TrialResult> trial = trials_.tryOn(part, variation);
+      if (!trial) return false;
+      after += trial->frameNanoseconds;
+      if (after > frameBefore() * kFrameNoise) return false;
+    }
+    return true;
+  }
+
+  double frameBefore() {
+    double sum = 0;
+    for (const std::set<ProgramIndex>& part : frame_)
+      sum += trials_.run(part, {}).value_or(TrialResult()).frameNanoseconds;
+    return sum;
   }
 
   /// An ideal machine may pass the real one's speed of light, which no programmer can.
@@ -221,6 +236,7 @@ class Advisor {
   const profile::Analysis& analysis_;
   Trials& trials_;
   const std::function<void(const std::string&)>& onTrial_;
+  std::vector<std::set<ProgramIndex>> frame_;
   std::vector<Lead> leads_;
   double before_ = 0;
   uint64_t tried_ = 0;
@@ -244,8 +260,10 @@ void advise(const JobSpec& job, profile::Result& result, std::shared_ptr<vpu::Na
   trials.runAhead(requests);
   for (auto& [index, advisor] : advisors) advisor.addFurtherRequests(requests);
   trials.runAhead(requests);
-  for (auto& [index, advisor] : advisors) advisor.addWholeJobRequests(requests);
-  trials.runAhead(requests);
+  for (size_t part = 0, parts = trials.partsOfFrame().size(); part < parts; ++part) {
+    for (auto& [index, advisor] : advisors) advisor.addFrameRequests(part, requests);
+    trials.runAhead(requests);
+  }
   for (auto& [index, advisor] : advisors) {
     result.programs[index].advice = advisor.run();
     result.programs[index].changesTried = advisor.changesTried();

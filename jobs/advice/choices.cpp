@@ -20,7 +20,10 @@ Choice loopChoice(const profile::LoopProfile& loop, isa::Toolchain toolchain, Pr
       // No edit takes an annotation away.
       if ((isPipelined && !pipeline) || (pipeline == isPipelined && unroll == loop.schedule->unroll))
         continue;
-      const LoopEdit edit{loop.place.file, loop.place.line, pipeline, static_cast<int>(unroll)};
+      if (pipeline && !isPipelined && loop.isUnrolledWholeBy(unroll)) continue;
+      // A factor that stays is no part of the edit, which is then the same trial as a finding's.
+      const LoopEdit edit{loop.place.file, loop.place.line, pipeline,
+                          unroll == loop.schedule->unroll ? 0 : static_cast<int>(unroll)};
       choice.options.push_back(
           {fmt::format("give this loop {}chess_unroll_loop({})",
                        pipeline && !isPipelined ? "chess_prepare_for_pipelining " : "", unroll),
@@ -41,6 +44,32 @@ Choice placementChoice(const isa::Symbol& symbol, Cycles loops, ProgramIndex pro
          trials.editing(program, {.superbanks = {{symbol.name, superbank}}})});
   }
   return choice;
+}
+
+bool hasWholeTiles(const DataflowSpec& dataflow) {
+  const auto* const raster = std::get_if<RasterSpec>(&dataflow.kind);
+  return raster != nullptr && std::ranges::all_of(raster->scans, [](const RasterScan& scan) {
+           const Picture& picture = scan.picture;
+           return !scan.roi && picture.size.width % picture.tile.width == 0 &&
+                  picture.size.height % picture.tile.height == 0;
+         });
+}
+
+/// The size of its tiles changes a program's waits and conflicts, what it does past the picture's edge, and
+/// what it does a few times for each tile or row. Code that runs for nearly every pixel is none of these.
+bool hardlyDependsOnTiles(const ProgramSpec& program, const profile::Analysis& analysis) {
+  constexpr uint64_t kManyTimesARow = 32;
+  uint64_t often = 0;
+  for (const DataflowTraffic& dataflow : analysis.record.dataflows)
+    often = std::max({often, dataflow.bytes.count() / 2, dataflow.rows * kManyTimesARow});
+  Cycles rest;
+  for (const PacketProfile& packet : analysis.record.packets) {
+    rest += packet.executions < often
+                ? packet.cycles.total()
+                : profile::dmaWait(packet.cycles) + packet.cycles[Cause::SuperbankConflict];
+  }
+  return analysis.shareOf(rest) < profile::kLeastShare / 2 &&
+         std::ranges::all_of(program.dataflows, hasWholeTiles);
 }
 
 }  // namespace
@@ -87,6 +116,7 @@ std::vector<Choice> choicesOf(const JobSpec& job, ProgramIndex program, const pr
       if (!vars.insert(var).second) continue;
       Choice size{{Subject::Kind::Tiles, var.name},
                   {"tiles", place, "", profile::dmaWait(analysis.record.breakdown)}};
+      size.isMinor = hardlyDependsOnTiles(job.programs[program], analysis);
       const auto setTo = [&](int64_t value) {
         return settingOption({fmt::format("vars.{}={}", var.name, value)});
       };

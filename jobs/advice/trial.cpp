@@ -27,6 +27,10 @@ std::optional<TrialResult> decodeTrial(const std::string& text) {
   return TrialResult{fields[0], fields[1], fields[2]};
 }
 
+bool isOneOrderedStream(const JobSpec& job) {
+  return job.streams.size() == 1 && job.streams.front().order == cupva::IN_ORDER;
+}
+
 }  // namespace
 
 Trials::Trials(const JobSpec& job, const profile::Result& result,
@@ -94,6 +98,20 @@ std::optional<TrialResult> Trials::tryOnAll(const Variation& variation) {
   return tryOn(allPrograms(), variation);
 }
 
+bool Trials::runsInTurn() const { return isOneOrderedStream(job_); }
+
+std::vector<std::set<ProgramIndex>> Trials::partsOfFrame() const {
+  std::vector<std::set<ProgramIndex>> parts;
+  for (const ProgramIndex program : allPrograms()) {
+    if (!runsInTurn() || neededFor({program}).size() > 1) return {allPrograms()};
+    parts.push_back({program});
+  }
+  std::ranges::stable_sort(parts, std::greater(), [&](const std::set<ProgramIndex>& part) {
+    return result_.programs[*part.begin()].record.cycles;
+  });
+  return parts;
+}
+
 const Trials::Made* Trials::find(const std::vector<std::string>& only, const Variation& variation) const {
   const auto known = std::ranges::find_if(
       made_, [&](const Made& each) { return each.only == only && each.variation == variation; });
@@ -143,7 +161,7 @@ std::optional<TrialResult> Trials::runAnew(const std::vector<std::string>& only,
   };
   // A later variant writes over what an earlier one made. Beside other programs, a buffer's state depends on
   // time.
-  if (job.streams.size() == 1 && job.streams.front().order == cupva::IN_ORDER)
+  if (isOneOrderedStream(job))
     options.onOutput = [&](uint64_t digest) { trial.outputDigest = trial.outputDigest * 31 + digest; };
   const profile::Result result = runJob(job, compileJob(job), options);
   if (!result.allFailures().empty()) return std::nullopt;

@@ -45,6 +45,11 @@ class Trials {
   /// Runs these programs, and those that they may need. It is also empty if an output changes.
   std::optional<TrialResult> tryOn(const std::set<ProgramIndex>& programs, const Variation& variation);
   std::optional<TrialResult> tryOnAll(const Variation& variation);
+  /// One program starts when the one before it has ended.
+  [[nodiscard]] bool runsInTurn() const;
+  /// Trials that together take as long as a frame, the longest first. Programs that run in turn and need
+  /// nothing of each other are parts of their own, as other trials have often run those already.
+  [[nodiscard]] std::vector<std::set<ProgramIndex>> partsOfFrame() const;
   /// Whatever becomes of the outputs.
   std::optional<TrialResult> run(const std::set<ProgramIndex>& programs, const Variation& variation);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "jobs/images/image_files.hpp"
@@ -54,15 +55,17 @@ Image testChart(const ImageShape& shape) {
   for (int64_t level = 0; level < kLevels; ++level)
     levels.set(level, (isFloat ? 0 : least) + step * static_cast<double>(level));
   const uint8_t* const elements = levels.row(0);
-  const std::vector<uint8_t>& chart = wholeChart();
+  const uint8_t* const chart = wholeChart().data();
+  const int64_t width = std::min(shape.width, kChartWidth);
+  std::array<uint8_t, kChartWidth> turned{};
   for (int64_t y = 0; y < std::min(shape.height, kChartHeight); ++y) {
     for (int64_t channel = 0; channel < shape.channels; ++channel) {
-      const uint8_t* const line =
-          &chart[static_cast<size_t>((y + 37 * channel) % kChartHeight * kChartWidth)];
-      uint8_t* to = image.row(y) + channel * elementBytes;
-      for (int64_t x = 0; x < std::min(shape.width, kChartWidth); ++x, to += pixelBytes) {
-        const uint8_t level = line[(x + 85 * channel) % kChartWidth];
-        for (int64_t byte = 0; byte < elementBytes; ++byte) to[byte] = elements[level * elementBytes + byte];
+      const uint8_t* const line = chart + (y + 37 * channel) % kChartHeight * kChartWidth;
+      std::rotate_copy(line, line + 85 * channel % kChartWidth, line + kChartWidth, turned.begin());
+      for (int64_t byte = 0; byte < elementBytes; ++byte) {
+        uint8_t* const to = image.row(y) + channel * elementBytes + byte;
+        for (int64_t x = 0; x < width; ++x)
+          to[x * pixelBytes] = elements[turned[static_cast<size_t>(x)] * elementBytes + byte];
       }
     }
     for (int64_t x = kChartWidth; x < shape.width; x += kChartWidth)

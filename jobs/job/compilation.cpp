@@ -32,7 +32,8 @@ std::vector<CompiledProgram> compileJob(const JobSpec& job) {
     if (results.size() >= kAtOnce) results[results.size() - kAtOnce].wait();
     results.push_back(twin < std::ssize(results)
                           ? results[static_cast<size_t>(twin)]
-                          : std::async(std::launch::async, compileProgram, program.request,
+                          : std::async(job.programs.size() > 1 ? std::launch::async : std::launch::deferred,
+                                       compileProgram, program.request,
                                        program.compileFor ? program.compileFor->first : machine)
                                 .share());
   }

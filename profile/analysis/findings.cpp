@@ -118,8 +118,11 @@ class Inspection {
           slack);
       finding.subjects = {{Subject::Kind::Loop, loop.place.text()}};
       if (canPipeline) finding.experiments.push_back(annotated(loop, true, 0));
-      for (const uint32_t times : {2U, 4U, 8U})
-        finding.experiments.push_back(annotated(loop, canPipeline, times * schedule.unroll));
+      for (const uint32_t times : {2U, 4U, 8U}) {
+        const uint32_t factor = times * schedule.unroll;
+        finding.experiments.push_back(
+            annotated(loop, canPipeline && !loop.isUnrolledWholeBy(factor), factor));
+      }
     }
   }
 

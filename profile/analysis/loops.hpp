@@ -21,6 +21,10 @@ struct LoopProfile {
   std::string boundBy;
 
   [[nodiscard]] double interval() const { return ratio(cycles.total(), iterations); }
+  /// That leaves nothing to pipeline.
+  [[nodiscard]] bool isUnrolledWholeBy(uint32_t factor) const {
+    return iterations * schedule->unroll <= entries * factor;
+  }
 };
 
 /// The costliest first.
