@@ -9,6 +9,18 @@
 namespace vpusim::dma {
 namespace {
 
+/// The host sees for itself where a long row goes on, but not where the next begins. `Level` is the
+/// builtin's: 3 for the nearest cache.
+template <int Level>
+void prefetchRow(const uint8_t* start, int64_t width) {
+  constexpr int64_t kLine = 64, kMostBytes = 512;
+  width = std::min(width, kMostBytes);
+  for (int64_t offset = 0; offset < width; offset += kLine) __builtin_prefetch(start + offset, 0, Level);
+  __builtin_prefetch(start + width - 1, 0, Level);
+  // GCC drops a loop that does nothing else.
+  asm volatile("");
+}
+
 /// Steps through the rows of a linear region, without a division for each.
 class RowCursor {
  public:
@@ -60,7 +72,11 @@ void copyThroughBuffer(const TileMove& tile, const Window& from, const Window& t
 void copyRows(const TileMove& tile, const Window& from, const Window& to, int64_t first, int64_t end) {
   const int64_t width = tile.source.width;
   RowCursor source(tile.source, from, first), destination(tile.destination, to, first);
-  for (int64_t row = first; row < end; ++row, source.next(), destination.next()) {
+  constexpr int64_t kRowsAhead = 4;
+  const bool isFromVmem = tile.source.space == Space::Vmem;
+  RowCursor ahead(isFromVmem ? tile.destination : tile.source, isFromVmem ? to : from, first + kRowsAhead);
+  for (int64_t row = first; row < end; ++row, source.next(), destination.next(), ahead.next()) {
+    if (row + kRowsAhead < end && ahead.whole() != nullptr) prefetchRow<3>(ahead.whole(), width);
     if (source.whole() != nullptr && destination.whole() != nullptr) {
       std::memmove(destination.whole(), source.whole(), static_cast<size_t>(width));
     } else {
@@ -102,17 +118,10 @@ void composeRow(const TileMove& tile, const Window& from, int64_t row, uint8_t* 
 }  // namespace
 
 void prefetch(const Rows& rows, const Window& window) {
-  // The host sees for itself where a long row goes on.
-  constexpr int64_t kLine = 64, kMostRows = 256, kMostBytes = 512;
-  if (window.data == nullptr || window.plane != nullptr || rows.ringBytes != 0) return;
-  const int64_t width = std::min(rows.width, kMostBytes);
-  for (int64_t row = 0; row < std::min(rows.height, kMostRows); ++row) {
-    const uint8_t* const start = window.data + (rows.address + row * rows.pitch - window.start);
-    for (int64_t offset = 0; offset < width; offset += kLine) __builtin_prefetch(start + offset, 0, 2);
-    __builtin_prefetch(start + width - 1, 0, 2);
-    // GCC drops a loop that does nothing else.
-    asm volatile("");
-  }
+  constexpr int64_t kMostRows = 256;
+  if (window.data == nullptr || window.plane != nullptr || rows.ringBytes != 0 || rows.width == 0) return;
+  for (int64_t row = 0; row < std::min(rows.height, kMostRows); ++row)
+    prefetchRow<2>(window.data + (rows.address + row * rows.pitch - window.start), rows.width);
 }
 
 void gatherBytes(const Rows& rows, const Window& window, int64_t offset, std::span<uint8_t> to) {

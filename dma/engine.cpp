@@ -77,10 +77,11 @@ void Engine::issueFrom(Cycles cycle) {
   planWindow(end, scheduler_.issueUntil(toFine(end), load_, mover_.requests()));
 }
 
-void Engine::planWindow(Cycles earliest, std::optional<Cycles> request) {
+void Engine::planWindow(Cycles earliest, Cycles request) {
   // The window before the request's is needed for the VPU's load.
-  nextWindow_ =
-      request ? std::max(earliest + kRequestWindow, windowOf(*request)) - kRequestWindow : Cycles::max();
+  nextWindow_ = request == Cycles::max()
+                    ? request
+                    : std::max(earliest + kRequestWindow, windowOf(request)) - kRequestWindow;
 }
 
 void Engine::schedule() {

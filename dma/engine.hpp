@@ -97,7 +97,7 @@ class Engine : public sc_core::sc_module, public DmaControl {
 
   /// Times the requests from that cycle to the end of its window.
   void issueFrom(Cycles cycle);
-  void planWindow(Cycles earliest, std::optional<Cycles> request);
+  void planWindow(Cycles earliest, Cycles request);
   void wake();
   void schedule();
   void setAlarm();

@@ -1,6 +1,7 @@
 // A channel's share of the buffers for reads or for writes, which limits its requests in flight.
 #pragma once
 
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -25,15 +26,35 @@ class RequestBuffers {
     freeAt_[next_] = until;
     return std::exchange(next_, next_ + 1 == count_ ? 0 : next_ + 1);
   }
-  /// Takes one, for so long, for each of `most` requests `step` apart from `at` on. It stops at `end`, or
-  /// before one that would have to wait, and returns how many it has taken.
-  int64_t takeInTime(FineTime at, FineTime step, FineTime end, FineTime holding, int64_t most) {
-    int64_t taken = 0;
-    for (; taken < most && at < end && nextFree() <= at; ++taken, at += step) take(at + holding);
-    return taken;
-  }
   /// For a buffer that was taken until `kUnknown`.
   void answer(uint32_t handle, FineTime time) { freeAt_[handle] = time; }
+
+  /// Takes many in a row, with its place in the host's registers.
+  class Series {
+   public:
+    explicit Series(RequestBuffers& buffers) : buffers_(buffers), next_(&buffers.freeAt_[buffers.next_]) {}
+    ~Series() { buffers_.next_ = static_cast<uint32_t>(next_ - buffers_.freeAt_.data()); }
+    Series(const Series&) = delete;
+    Series& operator=(const Series&) = delete;
+
+    [[nodiscard]] FineTime nextFree() const { return *next_; }
+    void take(FineTime until) {
+      *next_++ = until;
+      if (next_ == std::to_address(buffers_.freeAt_.end())) [[unlikely]]
+        next_ = buffers_.freeAt_.data();
+    }
+    /// Takes one, for so long, for each of `most` requests `step` apart from `at` on. It stops at `end`, or
+    /// before one that would have to wait, and returns how many it has taken.
+    int64_t takeInTime(FineTime at, FineTime step, FineTime end, FineTime holding, int64_t most) {
+      int64_t taken = 0;
+      for (; taken < most && at < end && nextFree() <= at; ++taken, at += step) take(at + holding);
+      return taken;
+    }
+
+   private:
+    RequestBuffers& buffers_;
+    FineTime* next_;
+  };
 
  private:
   std::vector<FineTime> freeAt_;

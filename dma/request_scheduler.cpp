@@ -84,6 +84,7 @@ void RequestScheduler::enterTile(ChannelState& state) {
   state.legs = {Leg{.port = noPorts_.data()}, Leg{.port = &noPorts_[1]}};
   state.width = state.height = 0;
   state.ready = state.free;
+  state.isDirect = false;
   if (transfer.tiles.empty()) return;
   const TileMove& tile = transfer.tiles[state.tile];
   for (const size_t write : {0U, 1U}) {
@@ -168,72 +169,6 @@ bool RequestScheduler::ChannelState::sharesPortWith(const ChannelState& other) c
   } while (state.row < state.height && at < until);
 }
 
-/// The channel's next requests join the burst before them, if they keep its pace.
-inline void RequestScheduler::append(std::vector<Burst>& bursts, const ChannelState& state, FineTime at,
-                                     FineTime step, int64_t bytes, int64_t count) {
-  if (!bursts.empty()) {
-    Burst& last = bursts.back();
-    if (last.at + last.step * static_cast<uint64_t>(last.count) == at && last.step == step &&
-        last.bytes == bytes && last.transfer == state.transfer && last.tile == state.tile) {
-      last.count += static_cast<int32_t>(count);
-      return;
-    }
-  }
-  bursts.push_back({state.transfer, state.index, static_cast<uint32_t>(state.tile),
-                    state.row * state.width + state.column, static_cast<int32_t>(bytes),
-                    static_cast<int32_t>(count), at, step});
-}
-
-/// Sends one request as `sendSingly` would, and returns when the next could go. While neither buffers nor
-/// memory hold them up, whole requests follow at the pace of the slower port, and go with it as a burst.
-template <bool Writes>
-[[gnu::always_inline]] inline FineTime RequestScheduler::sendDirect(ChannelState& state, FineTime at,
-                                                                    FineTime until,
-                                                                    std::vector<Burst>& sent) {
-  constexpr int64_t kShortestBurst = 3;
-  const Leg &outer = state.legs[Writes ? 1 : 0], &vmem = state.legs[Writes ? 0 : 1];
-  MemoryTiming& memory = *outer.memory;
-  RequestBuffers& buffers = state.buffers[Writes ? 1 : 0];
-  const int64_t whole = requestBytes_.value(), lastOfBeat = portBytes_.value() - 1;
-  const int64_t address = outer.rows->address + state.row * outer.rows->pitch + state.column;
-  const int64_t left = state.width - state.column, bytes = std::min(left, whole - (address & (whole - 1)));
-  const FineTime beats = dmaCycles(((address & lastOfBeat) + bytes + lastOfBeat) >> portBytes_.shift());
-  const FineTime step = std::max(beats, vmem.lineTime);
-
-  int64_t count = 0;
-  FineTime last = at, answer;
-  if (left >= kShortestBurst * whole && at + step < until && bytes == whole && state.free <= at) {
-    const int64_t room = memory.longestBurst(*outer.stream, address, bytes, at, step);
-    answer = beats + memory.burstAnswer(*outer.stream, bytes);
-    count = buffers.takeInTime(at, step, until, answer,
-                               std::min(left, room + whole - 1) >> requestBytes_.shift());
-  }
-  if (count > 0) {
-    last += step * static_cast<uint64_t>(count - 1);
-    memory.serveBurst(bytes, count, last);
-  } else {
-    count = 1;
-    answer = beats + memory.serve(*outer.stream, address, bytes, at);
-    buffers.take(at + answer);
-  }
-  Transfer& transfer = *state.transfer;
-  transfer.done = std::max(transfer.done, last + answer);
-  if (Writes && !transfer.landsWhole) append(sent, state, at, step, bytes, count);
-
-  outer.traffic->requests += static_cast<uint64_t>(count);
-  (Writes ? outer.traffic->written : outer.traffic->read) += Bytes(static_cast<uint64_t>(count * bytes));
-  state.column += count * bytes;
-  if (state.column == state.width) {
-    state.column = 0;
-    ++state.row;
-  }
-  *outer.port = last + beats;
-  *vmem.port = last + vmem.lineTime;
-  state.free = std::max(state.free, last) + dmaCycle_;
-  state.ready = std::max(state.free, buffers.nextFree());
-  return std::max(state.ready, last + step);
-}
-
 void RequestScheduler::listActive() {
   active_.clear();
   haveRivals_ = false;
@@ -242,6 +177,15 @@ void RequestScheduler::listActive() {
     for (const ChannelState* other : active_) haveRivals_ |= other->sharesPortWith(state);
     active_.push_back(&state);
   }
+  rivalsAreAlike_ = haveRivals_ && std::ranges::all_of(active_, [&](const ChannelState* each) {
+                      size_t rivals = 0;
+                      for (const ChannelState* other : active_) {
+                        if (other->writesOut() != each->writesOut()) continue;
+                        if (++rivals > kMostRivals || other->outer().memory != each->outer().memory)
+                          return false;
+                      }
+                      return each->isDirect && each->height != 0;
+                    });
 }
 
 inline void RequestScheduler::shareVmemWith(const VpuLoad& load) {
@@ -255,8 +199,7 @@ inline void RequestScheduler::shareVmemWith(const VpuLoad& load) {
 
 /// The channel that can go first keeps its turn until one that needs the same port could go, or its tile
 /// ends. Channels with other ports are booked afterwards, which the memories allow for.
-std::optional<Cycles> RequestScheduler::issueUntil(FineTime end, const VpuLoad& load,
-                                                   std::vector<Burst>& sent) {
+Cycles RequestScheduler::issueUntil(FineTime end, const VpuLoad& load, std::vector<Burst>& sent) {
   shareVmemWith(load);
   for (;;) {
     ChannelState* chosen = nullptr;
@@ -269,11 +212,10 @@ std::optional<Cycles> RequestScheduler::issueUntil(FineTime end, const VpuLoad& 
         chosen = each;
       }
     }
-    if (chosen == nullptr) return std::nullopt;
+    if (chosen == nullptr) return Cycles::max();
     if (at >= end) return floorCycles(at);
 
     ChannelState& state = *chosen;
-    turn_ = state.index;
     FineTime until = end;
     if (haveRivals_) {
       for (const ChannelState* other : active_) {
@@ -282,18 +224,18 @@ std::optional<Cycles> RequestScheduler::issueUntil(FineTime end, const VpuLoad& 
     }
 
     if ((state.row | state.column) == 0) startTile(state, at);
-    const auto goesOn = [&](FineTime next) { return (at = next) < until && state.row < state.height; };
     if (state.height == 0) {
       // It is all padding.
-    } else if (!state.isDirect) {
-      sendSingly(state, at, until, sent);
-    } else if (state.legs[0].isVmem()) {
-      while (goesOn(sendDirect<true>(state, at, until, sent))) continue;
+    } else if (state.isDirect && state.free <= at &&
+               MemoryTiming::Series::suits(*state.outer().memory, *state.outer().stream)) {
+      chosen = state.writesOut() ? &sendQuickly<true>(state, at, until, end, sent)
+                                 : &sendQuickly<false>(state, at, until, end, sent);
     } else {
-      while (goesOn(sendDirect<false>(state, at, until, sent))) continue;
+      sendSingly(state, at, until, sent);
     }
-    if (state.row < state.height) continue;
-    endTile(state);
+    turn_ = chosen->index;
+    if (chosen->row < chosen->height) continue;
+    endTile(*chosen);
     listActive();
     shareVmemWith(load);
   }
@@ -347,10 +289,10 @@ std::optional<Transfer> RequestScheduler::takeCompleted(size_t channel, Cycles n
   return transfer;
 }
 
-std::optional<Cycles> RequestScheduler::nextRequest() const {
+Cycles RequestScheduler::nextRequest() const {
   FineTime next = RequestBuffers::kUnknown;
   for (const ChannelState* state : active_) next = std::min(next, state->earliest());
-  return next == RequestBuffers::kUnknown ? std::nullopt : std::optional(floorCycles(next));
+  return next == RequestBuffers::kUnknown ? Cycles::max() : floorCycles(next);
 }
 
 std::optional<Cycles> RequestScheduler::nextKnownCompletion() const {

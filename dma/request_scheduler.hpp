@@ -4,6 +4,7 @@
 #include <array>
 #include <deque>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "dma/request_buffers.hpp"
@@ -39,13 +40,14 @@ class RequestScheduler {
   /// Sends every request that can go before `end`, beside a VPU with that load. Adds to `sent` those whose
   /// data must move at their own time: all that read VMEM, or use a bus.
   /// Returns what `nextRequest` then would.
-  std::optional<Cycles> issueUntil(FineTime end, const VpuLoad& load, std::vector<Burst>& sent);
+  Cycles issueUntil(FineTime end, const VpuLoad& load, std::vector<Burst>& sent);
   void answer(const Burst& request, FineTime time);
   /// The oldest transfer of the channel, if it is complete by `now`.
   std::optional<Transfer> takeCompleted(size_t channel, Cycles now);
 
-  /// The first cycle in which a request can go, or a transfer completes, as far as these are known.
-  [[nodiscard]] std::optional<Cycles> nextRequest() const;
+  /// The first cycle in which a request can go, or a transfer completes, as far as these are known. The first
+  /// gives Cycles::max() if none can.
+  [[nodiscard]] Cycles nextRequest() const;
   [[nodiscard]] std::optional<Cycles> nextKnownCompletion() const;
   /// No transfer completes before this, whatever the VPU, the other engines or a bus do from `now` on. Empty
   /// if there is none.
@@ -86,7 +88,7 @@ class RequestScheduler {
     std::array<Leg, 2> legs;
     /// Of its source, or 0 if that has no bytes.
     int64_t width = 0, height = 0;
-    /// It goes between VMEM and a memory of our own, so `sendDirect` can time it.
+    /// It goes between VMEM and a memory of our own, so `sendQuickly` can time it.
     bool isDirect = false;
     /// When the channel is free, and when it also has the buffers for its next request.
     FineTime free, ready;
@@ -98,8 +100,19 @@ class RequestScheduler {
     [[nodiscard]] FineTime earliest() const {
       return std::max(ready, std::max(*legs[0].port, *legs[1].port));
     }
+    /// These two are for one that is direct.
+    [[nodiscard]] bool writesOut() const { return legs[0].isVmem(); }
+    [[nodiscard]] const Leg& outer() const { return legs[writesOut() ? 1 : 0]; }
     void findReady();
     [[nodiscard]] bool sharesPortWith(const ChannelState& other) const;
+  };
+
+  static constexpr size_t kMostRivals = 4;
+  /// Channels that share the outer port.
+  struct Rivals {
+    std::array<ChannelState*, kMostRivals> channels{};
+    /// When any other could go.
+    FineTime othersGo;
   };
 
   static size_t outerIndex(Space space) { return space == Space::Dram ? 0 : 1; }
@@ -110,10 +123,18 @@ class RequestScheduler {
   void startTile(ChannelState& state, FineTime at) const;
   void endTile(ChannelState& state);
   void sendSingly(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent);
-  static void append(std::vector<Burst>& bursts, const ChannelState& state, FineTime at, FineTime step,
-                     int64_t bytes, int64_t count);
+  /// As `sendSingly`, for a direct channel. Its rivals may then have their turns too, up to `end`. Gives the
+  /// channel that has had the last.
   template <bool Writes>
-  FineTime sendDirect(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent);
+  ChannelState& sendQuickly(ChannelState& state, FineTime at, FineTime until, FineTime end,
+                            std::vector<Burst>& sent);
+  template <bool Writes>
+  class Sender;
+  template <bool Writes>
+  void sendDirect(ChannelState& state, FineTime at, FineTime until, std::vector<Burst>& sent);
+  template <bool Writes, size_t... Index>
+  ChannelState& sendInTurns(const Rivals& rivals, FineTime end, std::vector<Burst>& sent,
+                            std::index_sequence<Index...> all);
   [[nodiscard]] FineTime leastTimeLeft(const ChannelState& state) const;
   [[nodiscard]] FineTime dmaCycles(int64_t count) const { return dmaCycle_ * static_cast<uint64_t>(count); }
 
@@ -133,6 +154,8 @@ class RequestScheduler {
   /// The channels that have requests, in order, and whether any two of them share a port.
   std::vector<ChannelState*> active_;
   bool haveRivals_ = false;
+  /// They are all direct, and those that go the same way are few and use one memory.
+  bool rivalsAreAlike_ = false;
   uint32_t turn_ = 0;
   /// For reads and for writes.
   std::array<FineTime, 2> outerPorts_;

@@ -27,7 +27,7 @@ MemoryTiming MemoryTiming::l2(const Machine& machine) {
   return timing;
 }
 
-FineTime MemoryTiming::bookBesideOthers(RequestStream& stream, int64_t address, int64_t bytes,
+FineTime MemoryTiming::bookBesideOthers(RequestStream& stream, int64_t address, FineTime transfer,
                                         FineTime arrival) {
   if (soleClient_ != kNobody) {
     Client& sole = clients_[static_cast<size_t>(std::exchange(soleClient_, kNobody))];
@@ -35,7 +35,7 @@ FineTime MemoryTiming::bookBesideOthers(RequestStream& stream, int64_t address, 
     sole.walkerAlone = walker_;
   }
   Client& client = clients_[static_cast<size_t>(stream.client)];
-  const auto [work, done, walks] = book(stream, address, bytes, arrival);
+  const auto [work, done, walks] = book(memory_, stream, address, transfer, arrival);
   FineTime doneAlone = client.memoryAlone.add(arrival, work);
   if (walks) doneAlone = std::max(doneAlone, client.walkerAlone.add(arrival, walk_));
   if (const FineTime heldFrom = std::max(doneAlone, client.heldUpUntil); done > heldFrom) {

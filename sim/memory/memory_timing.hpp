@@ -33,16 +33,10 @@ class MemoryTiming {
   /// Books a request and returns how long its answer takes.
   FineTime serve(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival);
 
-  /// A burst is requests of one size for consecutive addresses, which arrive `step` apart. Those that start
-  /// in this many bytes would meet no other client, no queue and no new page, and so all take the same time.
-  [[nodiscard]] int64_t longestBurst(const RequestStream& stream, int64_t address, int64_t bytes,
-                                     FineTime arrival, FineTime step) const;
-  /// How long each of those takes.
-  [[nodiscard]] FineTime burstAnswer(const RequestStream& stream, int64_t bytes) const {
-    return transferTime(bytes) + latency(stream.writes);
+  class Series;
+  [[nodiscard]] FineTime transferTime(int64_t bytes) const {
+    return FineTime(perKib_.count() * static_cast<uint64_t>(bytes) / kBytesPerKib);
   }
-  /// Books `count` of them, exactly as `serve` would one by one.
-  void serveBurst(int64_t bytes, int64_t count, FineTime lastArrival);
 
   /// No answer takes less.
   [[nodiscard]] FineTime latency(bool write) const { return write ? writeLatency_ : readLatency_; }
@@ -84,18 +78,14 @@ class MemoryTiming {
     FineTime heldUpUntil, contention;
   };
 
-  [[nodiscard]] FineTime transferTime(int64_t bytes) const {
-    return FineTime(perKib_.count() * static_cast<uint64_t>(bytes) / kBytesPerKib);
-  }
-
   struct Booking {
     FineTime work, done;
     bool walks = false;
   };
-  /// In the shared queues.
-  Booking book(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival);
+  /// In the shared queues, of which `memory` is one.
+  Booking book(Queue& memory, RequestStream& stream, int64_t address, FineTime transfer, FineTime arrival);
   /// And in the client's own. Gives when it is done, with any jitter.
-  FineTime bookBesideOthers(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival);
+  FineTime bookBesideOthers(RequestStream& stream, int64_t address, FineTime transfer, FineTime arrival);
 
   FineTime readLatency_, writeLatency_;
   FineTime perKib_, pageOpen_, walk_;
@@ -111,12 +101,12 @@ class MemoryTiming {
   std::optional<std::mt19937_64> jitter_;
 };
 
-[[gnu::always_inline]] inline MemoryTiming::Booking MemoryTiming::book(RequestStream& stream, int64_t address,
-                                                                       int64_t bytes, FineTime arrival) {
+[[gnu::always_inline]] inline MemoryTiming::Booking MemoryTiming::book(Queue& memory, RequestStream& stream,
+                                                                       int64_t address, FineTime transfer,
+                                                                       FineTime arrival) {
   const int64_t page = pageBytes_.quotient(address);
-  const FineTime work =
-      transferTime(bytes) + (std::exchange(stream.openPage, page) == page ? FineTime() : pageOpen_);
-  const FineTime done = memory_.add(arrival, work);
+  const FineTime work = transfer + (std::exchange(stream.openPage, page) == page ? FineTime() : pageOpen_);
+  const FineTime done = memory.add(arrival, work);
   const int64_t translated = Tlb::pageOf(address);
   if (std::exchange(stream.translatedPage, translated) == translated || !tlb_ || tlb_->lookUp(translated))
     return {work, done};
@@ -126,22 +116,54 @@ class MemoryTiming {
 
 [[gnu::always_inline]] inline FineTime MemoryTiming::serve(RequestStream& stream, int64_t address,
                                                            int64_t bytes, FineTime arrival) {
-  const FineTime done = stream.client == soleClient_ ? book(stream, address, bytes, arrival).done
-                                                     : bookBesideOthers(stream, address, bytes, arrival);
+  const FineTime transfer = transferTime(bytes);
+  const FineTime done = stream.client == soleClient_ ? book(memory_, stream, address, transfer, arrival).done
+                                                     : bookBesideOthers(stream, address, transfer, arrival);
   return done - arrival + latency(stream.writes);
 }
 
-inline int64_t MemoryTiming::longestBurst(const RequestStream& stream, int64_t address, int64_t bytes,
-                                          FineTime arrival, FineTime step) const {
-  if (stream.client != soleClient_ || !memory_.isIdleAt(arrival) || transferTime(bytes) > step ||
-      pageBytes_.quotient(address) != stream.openPage || Tlb::pageOf(address) != stream.translatedPage)
-    return 0;
-  return std::min(pageBytes_.value() - pageBytes_.remainder(address),
-                  (Tlb::pageOf(address) + 1) * Tlb::kPageBytes - address);
-}
+/// Reads or writes of a client that no other holds up. It books them exactly as
+/// `serve` would, in a copy of the queue that the host can keep in a register. Nothing else may use the
+/// memory meanwhile.
+class MemoryTiming::Series {
+ public:
+  [[nodiscard]] static bool suits(const MemoryTiming& memory, const RequestStream& stream) {
+    return stream.client == memory.soleClient_;
+  }
 
-inline void MemoryTiming::serveBurst(int64_t bytes, int64_t count, FineTime lastArrival) {
-  memory_.addBurst(lastArrival, transferTime(bytes), static_cast<uint64_t>(count));
-}
+  Series(MemoryTiming& memory, bool writes)
+      : memory_(memory), queue_(memory.memory_), latency_(memory.latency(writes)) {}
+  ~Series() { memory_.memory_ = queue_; }
+  Series(const Series&) = delete;
+  Series& operator=(const Series&) = delete;
+
+  /// Gives the time of the answer.
+  [[gnu::always_inline]] FineTime serve(RequestStream& stream, int64_t address, FineTime transfer,
+                                        FineTime arrival) {
+    return memory_.book(queue_, stream, address, transfer, arrival).done + latency_;
+  }
+
+  /// A burst is requests of one size for consecutive addresses, which arrive `step` apart. Those that start
+  /// in this many bytes would meet no queue and no new page, and so all take the same time.
+  [[nodiscard]] int64_t longestBurst(const RequestStream& stream, int64_t address, FineTime transfer,
+                                     FineTime arrival, FineTime step) const {
+    const Divisor& page = memory_.pageBytes_;
+    if (!queue_.isIdleAt(arrival) || transfer > step || page.quotient(address) != stream.openPage ||
+        Tlb::pageOf(address) != stream.translatedPage)
+      return 0;
+    return std::min(page.value() - page.remainder(address),
+                    (Tlb::pageOf(address) + 1) * Tlb::kPageBytes - address);
+  }
+  /// How long each of those takes.
+  [[nodiscard]] FineTime burstAnswer(FineTime transfer) const { return transfer + latency_; }
+  void serveBurst(FineTime transfer, int64_t count, FineTime lastArrival) {
+    queue_.addBurst(lastArrival, transfer, static_cast<uint64_t>(count));
+  }
+
+ private:
+  MemoryTiming& memory_;
+  Queue queue_;
+  FineTime latency_;
+};
 
 }  // namespace vpusim

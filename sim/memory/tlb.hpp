@@ -22,7 +22,8 @@ class Tlb {
 
   /// Whether it holds the page. It does afterwards.
   bool lookUp(int64_t page) {
-    Link& newest = newest_[static_cast<size_t>(page ^ page >> 11 ^ page >> 22) & (newest_.size() - 1)];
+    // Neighbours stay neighbours, but the same rows of two pictures fall far apart.
+    Link& newest = newest_[static_cast<size_t>(page + (page >> 9) * 0x4f1) & (newest_.size() - 1)];
     for (const Link* link = &newest; link->serial + entries_ > filled_; link = &olderThan(link->serial)) {
       if (link->page == page) return true;
     }
