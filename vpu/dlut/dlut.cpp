@@ -33,7 +33,7 @@ void Dlut::sleepFor(uint64_t cycles) {
 }
 
 void Dlut::start(uint32_t task) try {
-  task_ = sample(datapath_.vmem, task, parameters_.readsPerCycle);
+  task_ = sample(datapath_.vmem, task, reads_);
   left_ = 1;
   work_ += Cycles(static_cast<uint64_t>(parameters_.taskCycles + cyclesAlone()));
   sleepFor(static_cast<uint64_t>(parameters_.taskCycles));

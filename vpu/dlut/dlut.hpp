@@ -41,6 +41,7 @@ class Dlut : public sc_core::sc_module {
   isa::Datapath& datapath_;
   Surroundings& surroundings_;
   std::function<void(const Fault&)> onFault_;
+  ReadGroups reads_{parameters_.readsPerCycle};
   Sampling task_;
   /// The share of the task that is still to do.
   double left_ = 0;

@@ -9,10 +9,12 @@
 
 namespace vpusim::vpu {
 
-ReadGroups::ReadGroups(int readsPerCycle, uint32_t entryBytes)
-    : entryBytes_(entryBytes),
-      groupSize_(
-          std::min<size_t>(static_cast<size_t>(readsPerCycle), kVmemLineBytes / std::max(entryBytes, 2U))) {}
+void ReadGroups::start(uint32_t entryBytes) {
+  if (std::exchange(entryBytes_, entryBytes) != entryBytes) patterns_.fill({});
+  groupSize_ = std::min<size_t>(readsPerCycle_, kVmemLineBytes / std::max(entryBytes, 2U));
+  pendingCount_ = 0;
+  cycles_ = {};
+}
 
 std::span<uint32_t> ReadGroups::add(size_t count) {
   assert(count <= kMostAtOnce);
@@ -63,8 +65,8 @@ uint32_t ReadGroups::cyclesOf(std::span<const uint32_t> group) {
 
 void ReadGroups::count(std::span<const uint32_t> group) {
   const uint32_t base = group.front() - group.front() % isa::kBankBytes;
-  Pattern& pattern =
-      patterns_[((group.back() - base) * 31 + group[group.size() / 2] - base) * 0x9e3779b1U >> 26];
+  Pattern& pattern = patterns_[((group.back() - base) * 31 + group[group.size() / 2] - base) * 0x9e3779b1U >>
+                               (32 - kPatternBits)];
   uint32_t differences = pattern.reads != group.size() ? 1 : 0;
   for (size_t i = 0; i < group.size(); ++i) differences |= (group[i] - base) ^ pattern.offsets[i];
   if (differences != 0) {

@@ -14,9 +14,12 @@ namespace vpusim::vpu {
 class ReadGroups {
  public:
   /// The most reads that one `add` takes.
-  static constexpr size_t kMostAtOnce = 256;
+  static constexpr size_t kMostAtOnce = 1024;
 
-  ReadGroups(int readsPerCycle, uint32_t entryBytes);
+  explicit ReadGroups(int readsPerCycle) : readsPerCycle_(static_cast<size_t>(readsPerCycle)) {}
+
+  /// Begins a task. What it has learnt from earlier ones stays.
+  void start(uint32_t entryBytes);
 
   /// The caller fills it with the addresses of the next reads, which are in VMEM.
   std::span<uint32_t> add(size_t count);
@@ -29,8 +32,8 @@ class ReadGroups {
   template <uint32_t Banks>
   uint32_t cyclesOf(std::span<const uint32_t> group);
 
-  uint32_t entryBytes_;
-  size_t groupSize_;
+  size_t readsPerCycle_, groupSize_ = 0;
+  uint32_t entryBytes_ = 0;
   std::array<uint32_t, kMostAtOnce + kVmemLineBytes> pending_{};
   size_t pendingCount_ = 0;
   /// By its low bits: the halfword that was last read, under the number of the group that read it.
@@ -43,7 +46,8 @@ class ReadGroups {
     size_t reads = 0;
     uint32_t cycles = 0;
   };
-  std::array<Pattern, 64> patterns_{};
+  static constexpr int kPatternBits = 8;
+  std::array<Pattern, 1 << kPatternBits> patterns_{};
   std::array<uint64_t, kMaxSuperbanks> cycles_{};
 };
 

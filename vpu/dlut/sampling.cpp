@@ -10,8 +10,6 @@
 
 #include "support/errors.hpp"
 #include "support/host_vectors.hpp"
-#include "vpu/dlut/read_groups.hpp"
-#include "vpu/isa/semantics/elements.hpp"
 
 namespace vpusim::vpu {
 namespace {
@@ -21,11 +19,8 @@ constexpr uint32_t kIndexGroupBytes = 32;
 
 class Sampler {
  public:
-  Sampler(const isa::Vmem& vmem, uint32_t address, int readsPerCycle)
-      : vmem_(vmem),
-        address_(address),
-        task_(readTask()),
-        reads_(readsPerCycle, static_cast<uint32_t>(task_.entryBytes)) {
+  Sampler(const isa::Vmem& vmem, uint32_t address, ReadGroups& reads)
+      : vmem_(vmem), address_(address), task_(readTask()), reads_(reads) {
     const bool sizesAreSound = (task_.entryBytes == 1 || task_.entryBytes == 2 || task_.entryBytes == 4) &&
                                (task_.indexBytes == 2 || task_.indexBytes == 4);
     const bool hasTiles = task_.indexing >= abi::kTileCorners;
@@ -36,6 +31,7 @@ class Sampler {
     if (task_.columns < 0 || task_.rows < 0 ||
         std::max(int64_t{task_.columns}, int64_t{1}) * task_.rows > kMostLookups)
       fail(fmt::format("has more than {} lookups", kMostLookups));
+    reads_.start(static_cast<uint32_t>(task_.entryBytes));
     result_.next = task_.next;
     result_.bytes.reserve(static_cast<size_t>(int64_t{task_.rows} * task_.columns * task_.entryBytes));
   }
@@ -334,14 +330,14 @@ class Sampler {
   const isa::Vmem& vmem_;
   uint32_t address_;
   abi::SamplerLayout task_;
-  ReadGroups reads_;
+  ReadGroups& reads_;
   Sampling result_;
 };
 
 }  // namespace
 
-Sampling sample(const isa::Vmem& vmem, uint32_t address, int readsPerCycle) {
-  return Sampler(vmem, address, readsPerCycle).run();
+Sampling sample(const isa::Vmem& vmem, uint32_t address, ReadGroups& reads) {
+  return Sampler(vmem, address, reads).run();
 }
 
 }  // namespace vpusim::vpu

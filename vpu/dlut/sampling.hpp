@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/abi/sampler_layout.h"
+#include "vpu/dlut/read_groups.hpp"
 #include "vpu/isa/semantics/vmem.hpp"
 
 namespace vpusim::vpu {
@@ -18,6 +19,6 @@ struct Sampling {
 };
 
 /// Works out the task at `address`, without changing VMEM. Throws Fault if it is malformed or leaves VMEM.
-Sampling sample(const isa::Vmem& vmem, uint32_t address, int readsPerCycle);
+Sampling sample(const isa::Vmem& vmem, uint32_t address, ReadGroups& reads);
 
 }  // namespace vpusim::vpu

@@ -10,24 +10,30 @@
 
 namespace vpusim::vpu {
 
-void bypassHiddenWraps(llvm::Function& function) {
+std::optional<Wrap> asWrap(llvm::Value* value) {
   using namespace llvm::PatternMatch;
+  llvm::Value* source = nullptr;
+  const llvm::APInt *up = nullptr, *down = nullptr;
+  if (!match(value, m_AShr(m_Shl(m_Value(source), m_APInt(up)), m_APInt(down))) || *up != *down)
+    return std::nullopt;
+  return Wrap{source, up->getZExtValue()};
+}
+
+void bypassHiddenWraps(llvm::Function& function) {
   llvm::AssumptionCache assumptions(function);
   llvm::DominatorTree dominators(function);
   llvm::DemandedBits demanded(function, assumptions, dominators);
   std::vector<std::pair<llvm::Use*, llvm::Value*>> bypasses;
-  for (llvm::Instruction& wrap : llvm::instructions(function)) {
-    llvm::Value* unwrapped = nullptr;
-    const llvm::APInt *up = nullptr, *down = nullptr;
-    if (!match(&wrap, m_AShr(m_Shl(m_Value(unwrapped), m_APInt(up)), m_APInt(down))) || *up != *down)
-      continue;
-    for (llvm::Use& use : wrap.uses()) {
+  for (llvm::Instruction& each : llvm::instructions(function)) {
+    const std::optional<Wrap> wrap = asWrap(&each);
+    if (!wrap) continue;
+    for (llvm::Use& use : each.uses()) {
       // A user whose own bits are all seen keeps its flags, and so its operands.
       const bool isKnown =
-          use.getUser()->getType() == wrap.getType() &&
+          use.getUser()->getType() == each.getType() &&
           !demanded.getDemandedBits(llvm::cast<llvm::Instruction>(use.getUser())).isAllOnes();
-      if (isKnown && demanded.getDemandedBits(&use).countl_zero() >= up->getZExtValue())
-        bypasses.emplace_back(&use, unwrapped);
+      if (isKnown && demanded.getDemandedBits(&use).countl_zero() >= wrap->spareBits)
+        bypasses.emplace_back(&use, wrap->source);
     }
   }
   // Bits that nothing sees may now differ, and with them whether an operation overflows.

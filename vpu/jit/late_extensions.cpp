@@ -13,6 +13,8 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "vpu/jit/hidden_wraps.hpp"
+
 namespace vpusim::vpu {
 namespace {
 
@@ -57,9 +59,8 @@ std::optional<Extended> asExtended(llvm::Value* value) {
   using namespace llvm::PatternMatch;
   llvm::Value* source = nullptr;
   while (match(value, m_BitCast(m_Value(source)))) value = source;
-  const llvm::APInt *up = nullptr, *down = nullptr;
-  if (match(value, m_AShr(m_Shl(m_Value(source), m_APInt(up)), m_APInt(down))) && *up == *down)
-    return Extended{{value->getType(), value->getType(), true, up->getZExtValue()}, source};
+  if (const std::optional<Wrap> wrap = asWrap(value))
+    return Extended{{value->getType(), value->getType(), true, wrap->spareBits}, wrap->source};
   if (!match(value, m_ZExtOrSExt(m_Value(source))) || source->getType()->getScalarSizeInBits() % 8 != 0)
     return std::nullopt;
   Extension how{source->getType(), value->getType(), llvm::isa<llvm::SExtInst>(value)};

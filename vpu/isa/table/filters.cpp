@@ -9,36 +9,38 @@ namespace {
 
 constexpr int kTaps = 4;
 
-/// A term's factors are chosen by functions of the output, the term and the number of lanes. They count
-/// through two vectors, one after the other. They are constants, so that the host can shuffle whole vectors.
-using Choice = int (*)(int output, int term, int lanes);
+/// A term's factors are chosen by functions of an even output, the term and the number of lanes, for that
+/// output (part 0) or the next. They count through two vectors, one after the other. They are constants, so
+/// that the host can shuffle whole vectors. What they give for an odd output is not used, and is whatever
+/// shuffles best.
+using Choice = int (*)(int output, int part, int term, int lanes);
 
-template <Choice Chosen, int Output, int Term, int Lanes>
-constexpr int kChosen = Chosen(Output, Term, Lanes);
+template <Choice Chosen, int Output, int Part, int Term, int Lanes>
+constexpr int kChosen = Chosen(Output, Part, Term, Lanes);
 
-/// One term's factors, for each output.
-template <Choice Chosen, int Term, class V>
+/// One term's factors, in the even lanes.
+template <Choice Chosen, int Part, int Term, class V>
 [[gnu::always_inline]] inline V choose(const V& a, const V& b) {
   V chosen;
   [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
 #ifdef VPUSIM_BITCODE
     using Whole = HostChunk<typename V::Lane, V::kLanes>;
     Whole::at(chosen.lanes) = __builtin_shufflevector(Whole::at(a.lanes), Whole::at(b.lanes),
-                                                      kChosen<Chosen, Lane, Term, V::kLanes>...);
+                                                      kChosen<Chosen, Lane, Part, Term, V::kLanes>...);
     for (int lane = 0; lane < V::kLanes; ++lane) chosen[lane] = factor(chosen[lane]);
 #else
-    chosen = {factor(Pair<V>{a, b}[kChosen<Chosen, Lane, Term, V::kLanes>])...};
+    chosen = {factor(Pair<V>{a, b}[kChosen<Chosen, Lane, Part, Term, V::kLanes>])...};
 #endif
   }(std::make_integer_sequence<int, V::kLanes>());
   return chosen;
 }
 
-/// Lane `2 * pair + part`, widened. For the JIT it is half of a wide lane, which takes no shuffle.
+/// Lane `2 * pair`, widened. For the JIT it is half of a wide lane, which takes no shuffle.
 template <class V, class Wide = typename Wider<V>::Lane>
-Wide widened(const V& vector, int pair, int part) {
-  if constexpr (!kIsBitcode) return vector[2 * pair + part];
-  const auto both = readElement<Wide>(reinterpret_cast<const uint8_t*>(vector.lanes), pair);
-  return part == 0 ? static_cast<typename V::Lane>(both) : both >> 8 * sizeof(typename V::Lane);
+Wide widened(const V& vector, int pair) {
+  if constexpr (!kIsBitcode) return vector[2 * pair];
+  return static_cast<typename V::Lane>(
+      readElement<Wide>(reinterpret_cast<const uint8_t*>(vector.lanes), pair));
 }
 
 /// Sets `d` to the accumulator plus the products of `Terms` values and weights. `sourceOf(term)` holds its
@@ -53,14 +55,14 @@ void accumulateTerms(Double<W>& d, const auto& sourceOf, const V& weights, const
       totals[static_cast<size_t>(part)][lane] = sum.part(part)[lane] & keep;
   }
   const auto addTerm = [&]<int Term>(std::integral_constant<int, Term>) {
-    static_assert(kChosen<Weight, 0, Term, V::kLanes> == kChosen<Weight, 1, Term, V::kLanes>,
-                  "a pair shares its weight");
     const Pair<V> source = sourceOf(Term);
-    const V values = choose<Value, Term>(source.lo, source.hi),
-            factors = choose<Weight, Term>(weights, weights);
+    const V even = choose<Value, 0, Term>(source.lo, source.hi),
+            odd = choose<Value, 1, Term>(source.lo, source.hi);
+    // A pair shares its weight.
+    const V factors = choose<Weight, 0, Term>(weights, weights);
     for (int lane = 0; lane < W::kLanes; ++lane) {
-      totals[0][lane] += widened(values, lane, 0) * widened(factors, lane, 0);
-      totals[1][lane] += widened(values, lane, 1) * widened(factors, lane, 0);
+      totals[0][lane] += widened(even, lane) * widened(factors, lane);
+      totals[1][lane] += widened(odd, lane) * widened(factors, lane);
     }
   };
   [&]<int... Term>(std::integer_sequence<int, Term...>) {
@@ -74,15 +76,18 @@ void accumulateTerms(Double<W>& d, const auto& sourceOf, const V& weights, const
 
 /// Within each group of lanes, the window is that group of the first vector and then that of the second.
 template <int Group>
-constexpr int inWindow(int output, int term, int lanes) {
-  const int tap = term % kTaps;
+constexpr int inWindow(int output, int part, int term, int lanes) {
+  // So one tap's odd outputs have the same values as the next tap's even ones.
+  const int tap = term % kTaps + part;
   return output % Group + tap < Group ? output + tap : lanes + output + tap - Group;
 }
 template <int Group>
-constexpr int inGroup(int output, int term, int /*lanes*/) {
+constexpr int inGroup(int output, int /*part*/, int term, int /*lanes*/) {
   return output / Group * Group + term;
 }
-constexpr int inSameLane(int output, int term, int lanes) { return term % 2 * lanes + output; }
+constexpr int inSameLane(int output, int part, int term, int lanes) {
+  return term % 2 * lanes + (output | part);
+}
 
 template <class V>
 [[gnu::noinline]] void filter4(Double<Wider<V>>& d, const V& a, const V& b, const V& c,

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "vpu/isa/semantics/distribution.hpp"
+#include "vpu/isa/semantics/elements.hpp"
 #include "vpu/isa/table/rows.hpp"
 
 namespace vpusim::isa::table {
@@ -28,6 +29,40 @@ Addresses entriesOf(uint32_t table, const Source& index, int ways) {
   return addresses;
 }
 
+/// A bound on the bytes of the tables that these lanes reach.
+template <class Element, class Source>
+uint64_t reachOf(const Source& index, int ways) {
+  uint32_t most = 0;
+  for (int part = 0; part < Source::kParts; ++part) {
+    for (int within = 0; within < std::min(ways - part * Source::Single::kLanes, Source::Single::kLanes);
+         ++within)
+      most |= static_cast<uint32_t>(index.part(part)[within]);
+  }
+  return uint64_t{most} * sizeof(Element) * static_cast<uint32_t>(ways) + kVmemLineBytes;
+}
+
+/// Whether each table has banks of its own, and no entry needs a look of its own.
+bool isPlain(uint32_t table, uint64_t reach, const auto& port) {
+  return table % kBankBytes == 0 && reach < kSuperbankStride &&
+         port.isClear(table, static_cast<uint32_t>(reach)) && port.holds(table, static_cast<uint32_t>(reach));
+}
+
+template <class Element>
+Elements readEach(const Addresses& addresses, int ways, const uint8_t* vmem) {
+  Elements entries;
+  for (size_t lane = 0; lane < static_cast<size_t>(ways); ++lane)
+    entries[lane] = +readElement<Element>(vmem + addresses[lane]);
+  return entries;
+}
+
+/// It takes a copy, which lets the original stay in the host's registers.
+[[gnu::noinline, VPUSIM_STAYS_APART]] Elements gatherAny(Addresses addresses, int ways, uint32_t elementBytes,
+                                                         Gatherer port) {
+  Elements entries{};
+  gather(entries, addresses, ways, elementBytes, port);
+  return entries;
+}
+
 template <class Element, class Result>
 void takeEntries(Result& d, const Elements& entries, int ways) {
   for (int part = 0; part < Result::kParts; ++part) {
@@ -44,13 +79,23 @@ struct LookUp {
   void operator()(Result& d, uint32_t table, const Source& index, Immediate count, Gatherer port) const {
     const int ways = waysOf<Source>(count);
     Addresses addresses = entriesOf<Element>(table, index, ways);
-    // Lanes that a kernel does not use may hold any index.
-    if (!port.holds(addresses[0], sizeof(Element))) addresses[0] = table;
-    Elements entries;
-    gather(entries, addresses, ways, sizeof(Element), port);
-    takeEntries<Element>(d, entries, ways);
+    if (isPlain(table, reachOf<Element>(index, ways), port)) [[likely]] {
+      takeEntries<Element>(d, readEach<Element>(addresses, ways, port.vmem()), ways);
+      port.occupy(addresses[0], 1);
+    } else {
+      // Lanes that a kernel does not use may hold any index.
+      if (!port.holds(addresses[0], sizeof(Element))) addresses[0] = table;
+      takeEntries<Element>(d, gatherAny(addresses, ways, sizeof(Element), port), ways);
+    }
   }
 };
+
+template <class Element>
+void addToEach(const Addresses& addresses, const Elements& weights, int ways, uint8_t* vmem) {
+  for (size_t lane = 0; lane < static_cast<size_t>(ways); ++lane)
+    writeElement<Element>(vmem + addresses[lane], 0,
+                          readElement<Element>(vmem + addresses[lane]) + weights[lane]);
+}
 
 template <class Result, class Source>
 struct CountInto {
@@ -58,21 +103,41 @@ struct CountInto {
   void operator()(Result& old, uint32_t table, const Source& index, const Source& weight, Immediate count,
                   Gatherer reader, Scatterer writer) const {
     const int ways = waysOf<Source>(count);
-    Addresses addresses = entriesOf<Element>(table, index, ways);
-    if (weight[0] == 0 && !reader.holds(addresses[0], sizeof(Element))) addresses[0] = table;
-    Elements entries;
-    gather(entries, addresses, ways, sizeof(Element), reader);
-    takeEntries<Element>(old, entries, ways);
-    uint64_t changed = 0;
+    const Addresses addresses = entriesOf<Element>(table, index, ways);
+    Elements weights;
+    uint32_t zeros = 0;
     for (int part = 0; part < Source::kParts; ++part) {
       const int first = part * Source::Single::kLanes;
       for (int within = 0; within < std::min(ways - first, Source::Single::kLanes); ++within) {
-        const int lane = first + within;
-        entries[static_cast<size_t>(lane)] += static_cast<int32_t>(weight.part(part)[within]);
-        changed |= uint64_t{weight.part(part)[within] != 0} << lane;
+        weights[static_cast<size_t>(first + within)] = static_cast<int32_t>(weight.part(part)[within]);
+        zeros |= weight.part(part)[within] == 0 ? 1U : 0U;
       }
     }
+    const uint64_t reach = reachOf<Element>(index, ways);
+    if (zeros == 0 && isPlain(table, reach, reader) && isPlain(table, reach, writer)) [[likely]] {
+      takeEntries<Element>(old, readEach<Element>(addresses, ways, reader.vmem()), ways);
+      addToEach<Element>(addresses, weights, ways, writer.vmem());
+      reader.occupy(addresses[0], 1);
+      writer.occupy(addresses[0], 1);
+    } else {
+      takeEntries<Element>(old, countAny(table, index, weight, ways, reader, writer), ways);
+    }
+  }
+
+  [[gnu::noinline, VPUSIM_STAYS_APART]] static Elements countAny(uint32_t table, const Source& index,
+                                                                 const Source& weight, int ways,
+                                                                 Gatherer reader, Scatterer writer) {
+    Addresses addresses = entriesOf<Element>(table, index, ways);
+    if (weight[0] == 0 && !reader.holds(addresses[0], sizeof(Element))) addresses[0] = table;
+    const Elements old = gatherAny(addresses, ways, sizeof(Element), reader);
+    Elements entries = old;
+    uint64_t changed = 0;
+    for (int lane = 0; lane < ways; ++lane) {
+      entries[static_cast<size_t>(lane)] += static_cast<int32_t>(weight[lane]);
+      changed |= uint64_t{weight[lane] != 0} << lane;
+    }
     scatter(entries, addresses, ways, sizeof(Element), changed, writer);
+    return old;
   }
 };
 
