@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "jobs/advice/choices.hpp"
+#include "jobs/advice/upper_bound.hpp"
 
 namespace vpusim::jobs {
 namespace {
@@ -14,7 +15,6 @@ namespace {
 constexpr double kWorthwhile = 1.03;
 /// A change to a program that is not on the critical path still moves the frame a little, either way.
 constexpr double kFrameNoise = 1.005;
-constexpr double kFastestClock = 4096;
 
 class Advisor {
  public:
@@ -33,18 +33,19 @@ class Advisor {
     for (const Lead& lead : leads_) {
       requests.push_back({{program_}, {}});
       for (const Option& option : lead.options) {
-        if (!option.firstStep) requests.push_back({{program_}, option.variation});
+        if (!option.firstStep && !option.better) requests.push_back({{program_}, option.variation});
       }
-      if (lead.options.empty() && !lead.ideal.machineKeys.empty())
-        requests.push_back({{program_}, lead.ideal});
+      if (lead.options.empty() && lead.bound && lead.bound->ideal)
+        requests.push_back({{program_}, *lead.bound->ideal});
     }
   }
 
   /// Once those have run: the ones that they show a need for.
   void addFurtherRequests(std::vector<Trials::Request>& requests) {
     for (Lead& lead : leads_) {
-      std::erase_if(lead.options,
-                    [&](const Option& each) { return each.firstStep && changesLittle(*each.firstStep); });
+      std::erase_if(lead.options, [&](const Option& each) {
+        return (each.firstStep && changesLittle(*each.firstStep)) || (each.better && gainOf(*each.better));
+      });
       for (const Option& option : lead.options) requests.push_back({{program_}, option.variation});
     }
   }
@@ -91,8 +92,8 @@ class Advisor {
     /// The simplest first. The first `ownCount` are those that the finding itself asks for.
     std::vector<Option> options;
     size_t ownCount = 0;
-    /// For an upper bound, if none of its own can be made.
-    Variation ideal;
+    /// It serves if none of its own can be made.
+    std::optional<UpperBound> bound;
   };
 
   /// Empty if the variation fails, or changes an output.
@@ -110,10 +111,12 @@ class Advisor {
     std::vector<Lead> leads;
     for (const profile::Finding& finding : profile::findingsOf(analysis_)) {
       const std::vector<Option> options = optionsOf(finding);
-      leads.push_back({finding.advice, finding.subjects, options, options.size(), idealOf(finding)});
+      leads.push_back(
+          {finding.advice, finding.subjects, options, options.size(), upperBoundOf(finding, analysis_)});
     }
     for (Choice& choice : choicesOf(job_, program_, analysis_, trials_)) {
-      if (choice.isMinor) continue;
+      if (std::erase_if(choice.options, std::mem_fn(&Option::isMinor)) > 0 && choice.options.empty())
+        continue;
       // All sides of the tiles make one piece of advice.
       if (choice.subject.kind == profile::Subject::Kind::Tiles) choice.subject.name.clear();
       auto lead = std::ranges::find_if(leads, [&](const Lead& each) {
@@ -154,11 +157,15 @@ class Advisor {
       }
       gains.erase(best);
     }
-    if (ownCanBeMade || lead.ideal.machineKeys.empty()) return advice;
-    announce(advice.change);
-    if (const std::optional<TrialResult> trial = trials_.run({program_}, lead.ideal))
-      advice.speedUp = std::min(before_ / trial->nanoseconds.at(program_), mostSpeedUp());
+    if (ownCanBeMade || !lead.bound) return advice;
     advice.isUpperBound = true;
+    if (!lead.bound->ideal) {
+      advice.speedUp = lead.bound->mostSpeedUp;
+      return advice;
+    }
+    announce(advice.change);
+    if (const std::optional<TrialResult> trial = trials_.run({program_}, *lead.bound->ideal))
+      advice.speedUp = std::min(before_ / trial->nanoseconds.at(program_), lead.bound->mostSpeedUp);
     return advice;
   }
 
@@ -191,17 +198,6 @@ class Advisor {
     return sum;
   }
 
-  /// An ideal machine may pass the real one's speed of light, which no programmer can.
-  [[nodiscard]] double mostSpeedUp() const {
-    const MemoryTraffic& dram = analysis_.record.dram;
-    const profile::Work& work = analysis_.program.work;
-    const double least =
-        std::max(profile::ratio(std::max(dram.distinctRead, dram.distinctWritten),
-                                profile::peakDmaBytesPerCycle(analysis_.machine)),
-                 profile::ratio(work.opsPerPixel, work.opsPerCycle) * static_cast<double>(work.pixels));
-    return profile::ratio(analysis_.record.cycles, std::max(least, 1.0));
-  }
-
   [[nodiscard]] std::vector<Option> optionsOf(const profile::Finding& finding) const {
     std::vector<Option> options;
     for (const profile::Experiment& each : finding.experiments)
@@ -218,17 +214,6 @@ class Advisor {
       }
     }
     return options;
-  }
-
-  /// Work is dropped by running the VPU that much faster, while DMA and the rest of the chip keep their pace.
-  [[nodiscard]] Variation idealOf(const profile::Finding& finding) const {
-    if (finding.idealSaving == Cycles()) return {.machineKeys = finding.idealKeys};
-    const Breakdown& cycles = analysis_.record.breakdown;
-    const double work = profile::ratio(cycles.total() - cycles[Cause::DmaSleep] - cycles[Cause::DmaPoll] -
-                                           cycles[Cause::SystemCall] - cycles[Cause::InstructionFetch],
-                                       1);
-    const double left = std::max(work - profile::ratio(finding.idealSaving, 1), work / kFastestClock);
-    return {.machineKeys = {{"vpu.clock_mhz", analysis_.machine.vpu.clockMhz * work / left}}};
   }
 
   const JobSpec& job_;

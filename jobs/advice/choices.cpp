@@ -9,6 +9,9 @@ namespace {
 
 using profile::Subject;
 
+/// In passes, after unrolling.
+constexpr uint32_t kLongLoop = 32;
+
 Choice loopChoice(const profile::LoopProfile& loop, isa::Toolchain toolchain, ProgramIndex program,
                   const Trials& trials) {
   const bool canAsk = isa::traitsOf(toolchain).honoursAnnotations;
@@ -22,12 +25,17 @@ Choice loopChoice(const profile::LoopProfile& loop, isa::Toolchain toolchain, Pr
         continue;
       if (pipeline && !isPipelined && loop.isUnrolledWholeBy(unroll)) continue;
       // A factor that stays is no part of the edit, which is then the same trial as a finding's.
-      const LoopEdit edit{loop.place.file, loop.place.line, pipeline,
-                          unroll == loop.schedule->unroll ? 0 : static_cast<int>(unroll)};
+      const auto edited = [&](bool pipelines) {
+        const int factor = unroll == loop.schedule->unroll ? 0 : static_cast<int>(unroll);
+        return trials.editing(program, {.loops = {{loop.place.file, loop.place.line, pipelines, factor}}});
+      };
       choice.options.push_back(
           {fmt::format("give this loop {}chess_unroll_loop({})",
                        pipeline && !isPipelined ? "chess_prepare_for_pipelining " : "", unroll),
-           trials.editing(program, {.loops = {edit}})});
+           edited(pipeline)});
+      // Only a short loop can lose by being pipelined too.
+      if (canAsk && !pipeline && !loop.isUnrolledWholeBy(unroll * kLongLoop))
+        choice.options.back().better = edited(true);
     }
   }
   return choice;
@@ -46,6 +54,10 @@ Choice placementChoice(const isa::Symbol& symbol, Cycles loops, ProgramIndex pro
   return choice;
 }
 
+bool isSlight(Cycles cycles, const profile::Analysis& analysis) {
+  return analysis.shareOf(cycles) < profile::kLeastShare / 2;
+}
+
 bool hasWholeTiles(const DataflowSpec& dataflow) {
   const auto* const raster = std::get_if<RasterSpec>(&dataflow.kind);
   return raster != nullptr && std::ranges::all_of(raster->scans, [](const RasterScan& scan) {
@@ -55,9 +67,9 @@ bool hasWholeTiles(const DataflowSpec& dataflow) {
          });
 }
 
-/// The size of its tiles changes a program's waits and conflicts, what it does past the picture's edge, and
+/// The size of whole tiles changes a program's waits and conflicts, and
 /// what it does a few times for each tile or row. Code that runs for nearly every pixel is none of these.
-bool hardlyDependsOnTiles(const ProgramSpec& program, const profile::Analysis& analysis) {
+bool hardlyDependsOnTiles(const profile::Analysis& analysis) {
   constexpr uint64_t kManyTimesARow = 32;
   uint64_t often = 0;
   for (const DataflowTraffic& dataflow : analysis.record.dataflows)
@@ -68,8 +80,7 @@ bool hardlyDependsOnTiles(const ProgramSpec& program, const profile::Analysis& a
                 ? packet.cycles.total()
                 : profile::dmaWait(packet.cycles) + packet.cycles[Cause::SuperbankConflict];
   }
-  return analysis.shareOf(rest) < profile::kLeastShare / 2 &&
-         std::ranges::all_of(program.dataflows, hasWholeTiles);
+  return isSlight(rest, analysis);
 }
 
 }  // namespace
@@ -94,19 +105,20 @@ std::vector<Choice> choicesOf(const JobSpec& job, ProgramIndex program, const pr
       }
     }
   }
+  const Breakdown& causes = analysis.record.breakdown;
+  const bool hardlyWaits = isSlight(
+      causes[Cause::SuperbankConflict] + causes[Cause::DlutWait] + profile::dmaWait(causes), analysis);
   for (const auto& [name, loops] : loopsByBuffer) {
     Cycles cycles;
     for (const profile::LoopProfile* loop : loops) cycles += loop->total;
     const isa::Symbol& symbol = *isa::findSymbol(analysis.executable, name);
     // A buffer with a superbank to itself costs those loops nothing, so a move could only shorten the waits.
-    const Breakdown& causes = analysis.record.breakdown;
-    const Cycles waits =
-        causes[Cause::SuperbankConflict] + causes[Cause::DlutWait] + profile::dmaWait(causes);
-    choices.emplace_back(placementChoice(symbol, cycles, program, analysis, trials)).isMinor =
-        usersBySuperbank[superbankOf(symbol.address)].size() == 1 &&
-        analysis.shareOf(waits) < profile::kLeastShare / 2;
+    for (Option& move :
+         choices.emplace_back(placementChoice(symbol, cycles, program, analysis, trials)).options)
+      move.isMinor = hardlyWaits && usersBySuperbank[superbankOf(symbol.address)].size() == 1;
   }
 
+  const bool tilesAreWhole = std::ranges::all_of(job.programs[program].dataflows, hasWholeTiles);
   std::set<TileVar> vars;
   for (const DataflowTraffic& dataflow : analysis.record.dataflows) {
     const isa::Symbol* const buffer = isa::symbolAt(analysis.executable, dataflow.buffer);
@@ -116,7 +128,6 @@ std::vector<Choice> choicesOf(const JobSpec& job, ProgramIndex program, const pr
       if (!vars.insert(var).second) continue;
       Choice size{{Subject::Kind::Tiles, var.name},
                   {"tiles", place, "", profile::dmaWait(analysis.record.breakdown)}};
-      size.isMinor = hardlyDependsOnTiles(job.programs[program], analysis);
       const auto setTo = [&](int64_t value) {
         return settingOption({fmt::format("vars.{}={}", var.name, value)});
       };
@@ -124,6 +135,9 @@ std::vector<Choice> choicesOf(const JobSpec& job, ProgramIndex program, const pr
       // Each doubling saves half of what the one before did.
       for (const int64_t factor : {4, 8})
         size.options.emplace_back(setTo(var.value * factor)).firstStep = setTo(var.value * 2).variation;
+      for (Option& each : size.options) each.isMinor = tilesAreWhole && hardlyDependsOnTiles(analysis);
+      // Smaller tiles can only shorten the waits, or the work past the picture's edge.
+      size.options.front().isMinor |= tilesAreWhole && hardlyWaits;
       choices.push_back(std::move(size));
     }
   }

@@ -14,6 +14,10 @@ struct Option {
   Variation variation;
   /// A smaller step the same way. If that changes next to nothing, this cannot gain much.
   std::optional<Variation> firstStep;
+  /// One that gains at least as much, if it can be made.
+  std::optional<Variation> better;
+  /// The profile shows that it cannot gain enough to be advice.
+  bool isMinor = false;
 };
 
 /// Options that exclude each other.
@@ -22,8 +26,6 @@ struct Choice {
   /// The advice that it would make, without a change or a gain.
   profile::Advice advice;
   std::vector<Option> options;
-  /// The profile shows that none of them can gain enough to be advice.
-  bool isMinor = false;
 };
 
 /// One for each hot innermost loop, for each buffer that those use, and for each var that sizes a tile.

@@ -76,6 +76,17 @@ TEST_F(AdviceTest, WhatCannotBeAppliedIsAnUpperBoundThatHolds) {
   EXPECT_EQ(advice[1]["place"], "nonvectorized.c:15");
 }
 
+TEST_F(AdviceTest, ATileThatSlowsAnotherVariantIsNotOffered) {
+  const auto adviceOf = [](const nlohmann::json& program) { return program["advise"]["advice"].dump(); };
+  EXPECT_THAT(adviceOf(advised(kMainJob, {"--only", "pipelined"})), HasSubstr("vars.tile_width=256"));
+  // The scalar form's ring is then longer, and with it each divide.
+  const nlohmann::json programs = resultOf(kMainJob, {}, "advise")["programs"];
+  EXPECT_EQ(adviceOf(programs[2]), "[]");
+  // Its transfers are far quicker than its 25 operations a pixel, at 32 a cycle.
+  EXPECT_NEAR(programs[0]["advise"]["advice"].at(0)["speed_up"].get<double>(),
+              programs[0]["cycles"].get<double>() / (768.0 * 512 * 25 / 32), 0.01);
+}
+
 TEST_F(AdviceTest, SpillsAreFound) {
   const std::string job =
       writeJob(R"(VMEM(A, int16_t, in, 32 * 100); VMEM(B, int16_t, out, 32 * 100); VMEM(C, int, n);
@@ -109,7 +120,10 @@ TEST_F(AdviceTest, AnEditThatChangesTheOutputIsNotOffered) {
                "dataflows: [{kind: raster, handler: out, dst: dst, tile_buffer: data, tile: [32, 1024]}]",
                "buffers: {dst: {width: 32, height: 1024}}");
   EXPECT_THAT(resultOf(job)["programs"][0]["advise"].dump(), HasSubstr("Pipeline"));
-  EXPECT_THAT(advised(job, {})["advise"].dump(), testing::Not(HasSubstr("Pipeline")));
+  const nlohmann::json advice = advised(job, {})["advise"];
+  EXPECT_THAT(advice.dump(), testing::Not(HasSubstr("Pipeline")));
+  // Each factor is then tried without pipelining as well.
+  EXPECT_GE(advice["changes_tried"], 7);
 }
 
 TEST_F(AdviceTest, ASavedResultListsFindingsWithoutGains) {
