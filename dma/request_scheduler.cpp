@@ -177,15 +177,15 @@ void RequestScheduler::listActive() {
     for (const ChannelState* other : active_) haveRivals_ |= other->sharesPortWith(state);
     active_.push_back(&state);
   }
-  rivalsAreAlike_ = haveRivals_ && std::ranges::all_of(active_, [&](const ChannelState* each) {
-                      size_t rivals = 0;
-                      for (const ChannelState* other : active_) {
-                        if (other->writesOut() != each->writesOut()) continue;
-                        if (++rivals > kMostRivals || other->outer().memory != each->outer().memory)
-                          return false;
-                      }
-                      return each->isDirect && each->height != 0;
-                    });
+  const auto isLikeItsRivals = [&](const ChannelState* each) {
+    size_t rivals = 0;
+    for (const ChannelState* other : active_) {
+      if (other->writesOut() != each->writesOut()) continue;
+      if (++rivals > kMostRivals || other->outer().memory != each->outer().memory) return false;
+    }
+    return each->isDirect && each->height != 0;
+  };
+  rivalsAreAlike_ = haveRivals_ && std::ranges::all_of(active_, isLikeItsRivals);
 }
 
 inline void RequestScheduler::shareVmemWith(const VpuLoad& load) {

@@ -34,6 +34,7 @@ class MemoryTiming {
   FineTime serve(RequestStream& stream, int64_t address, int64_t bytes, FineTime arrival);
 
   class Series;
+
   [[nodiscard]] FineTime transferTime(int64_t bytes) const {
     return FineTime(perKib_.count() * static_cast<uint64_t>(bytes) / kBytesPerKib);
   }
@@ -122,9 +123,8 @@ class MemoryTiming {
   return done - arrival + latency(stream.writes);
 }
 
-/// Reads or writes of a client that no other holds up. It books them exactly as
-/// `serve` would, in a copy of the queue that the host can keep in a register. Nothing else may use the
-/// memory meanwhile.
+/// Reads or writes of a client that no other holds up. It books them exactly as `serve` would, in a copy of
+/// the queue that the host can keep in a register. Nothing else may use the memory meanwhile.
 class MemoryTiming::Series {
  public:
   [[nodiscard]] static bool suits(const MemoryTiming& memory, const RequestStream& stream) {

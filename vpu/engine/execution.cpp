@@ -238,8 +238,10 @@ inline void Execution::follow(const Edge& edge) {
   timeline_.cursor.now += Cycles(edge.lost);
   timeline_.cursor.run = edge.to;
   timeline_.hasRun = false;
-  if (edge.onward != edge.to && isUnseen_) [[unlikely]]
-    replayer_.attach(program_.native->walks.find(*edge.to, work_.datapath));
+  if (edge.onward == edge.to || !isUnseen_) [[likely]]
+    return;
+  WalkCache& walks = program_.native->walks;
+  if (walks.intercepts(edge.to->first)) replayer_.attach(walks.find(*edge.to, work_.datapath));
 }
 
 void Execution::followNewEdge(TimedRun& run, const Exit& exit) {

@@ -78,8 +78,8 @@ Edge& TimingGraph::connect(TimedRun& from, const Exit& exit) {
 
 Cycles TimingGraph::mostCyclesFor(isa::PacketIndex first) const {
   const auto& control = target_.control();
-  auto most = static_cast<uint64_t>(std::max(control.loopBackCycles, control.takenBranchCycles) +
-                                    control.loopSetupCycles);
+  const int mostLost = std::max(control.loopBackCycles, control.takenBranchCycles) + control.loopSetupCycles;
+  auto most = static_cast<uint64_t>(mostLost);
   for (isa::PacketIndex index = first; index <= program_[first].runEnd; ++index) {
     uint64_t largestDividends = 0;
     for (const LoweredOperation& each : program_[index].operations) {

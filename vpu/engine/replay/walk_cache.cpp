@@ -35,9 +35,7 @@ void WalkCache::activate() {
 }
 
 WalkCache::Found WalkCache::find(TimedRun& run, const isa::Datapath& datapath) {
-  const auto known = loops_.find(run.first);
-  if (known == loops_.end() || !known->second.nest) return {};
-  Loop& loop = known->second;
+  Loop& loop = loops_.at(run.first);
   if (loop.entries.size() >= kMostKeys) {
     std::erase_if(loop.entries, [](const auto& each) { return !each.second.walk; });
     if (loop.repeats < loop.sightings / 2) {

@@ -25,7 +25,11 @@ class WalkCache {
 
   /// Has the graph intercept the outermost nests that can be split.
   void activate();
-  /// For a loop that the core is about to enter. Without a function, the core runs it as usual.
+  [[nodiscard]] bool intercepts(isa::PacketIndex head) const {
+    const auto known = loops_.find(head);
+    return known != loops_.end() && known->second.nest;
+  }
+  /// For an intercepted nest that the core is about to enter. Without a function, the core runs it as usual.
   Found find(TimedRun& entry, const isa::Datapath& datapath);
   /// Walks point into the graph.
   void forgetWalks();

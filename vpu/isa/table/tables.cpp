@@ -109,7 +109,8 @@ struct CountInto {
     for (int part = 0; part < Source::kParts; ++part) {
       const int first = part * Source::Single::kLanes;
       for (int within = 0; within < std::min(ways - first, Source::Single::kLanes); ++within) {
-        weights[static_cast<size_t>(first + within)] = static_cast<int32_t>(weight.part(part)[within]);
+        const int lane = first + within;
+        weights[static_cast<size_t>(lane)] = static_cast<int32_t>(weight.part(part)[within]);
         zeros |= weight.part(part)[within] == 0 ? 1U : 0U;
       }
     }
