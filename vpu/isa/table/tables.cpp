@@ -51,7 +51,7 @@ template <class Element>
 Elements readEach(const Addresses& addresses, int ways, const uint8_t* vmem) {
   Elements entries;
   for (size_t lane = 0; lane < static_cast<size_t>(ways); ++lane)
-    entries[lane] = +readElement<Element>(vmem + addresses[lane]);
+    entries[lane] = static_cast<int32_t>(+readElement<Element>(vmem + addresses[lane]));
   return entries;
 }
 
