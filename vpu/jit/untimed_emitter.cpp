@@ -119,7 +119,7 @@ class UntimedEmitter : LocalEmitter {
   }
 
   void emitRoomCheck(isa::PacketIndex start) {
-    const int room = runs_.at(start).bits;
+    const auto room = static_cast<uint64_t>(runs_.at(start).bits);
     llvm::BasicBlock* const hasRoom = branchOffIf(out_.CreateIsNotNull(out_.CreateLShr(word(), 64 - room)));
     llvm::Value* const hasMore = step("keep_word", {history(), word()});
     out_.CreateStore(out_.getInt64(kEmptyHistory), word_);
@@ -199,7 +199,8 @@ class UntimedEmitter : LocalEmitter {
       tested = out_.CreateLoad(out_.getInt32Ty(), localOf(branch.tested.name()));
     llvm::Value* const dividends = emitPacket(program_[last]);
     llvm::Value* const usual =
-        out_.CreateAdd(out_.CreateShl(word(), historyBitsOf(program_[last])), out_.CreateShl(dividends, 1));
+        out_.CreateAdd(out_.CreateShl(word(), static_cast<uint64_t>(historyBitsOf(program_[last]))),
+                       out_.CreateShl(dividends, 1));
 
     const std::array ways{addBlock(), addBlock()};
     out_.CreateCondBr(isTaken(branch.condition, tested), ways[1], ways[0]);
